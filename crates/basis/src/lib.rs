@@ -1,0 +1,1 @@
+//! Basis functions for ridge-basis.

@@ -1,0 +1,1 @@
+//! Evidence maximisation for ridge-basis.

@@ -1,0 +1,1 @@
+//! Tables in and out of text files and workbooks, for ridge-basis.

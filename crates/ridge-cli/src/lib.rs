@@ -1,0 +1,1 @@
+//! Fit a curve with honest error bands to a spreadsheet.

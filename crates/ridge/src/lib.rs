@@ -1,0 +1,1 @@
+//! Streaming summaries and ridge solvers for ridge-basis.
