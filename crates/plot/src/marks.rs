@@ -1,0 +1,151 @@
+//! How each kind of layer looks, in a panel and in the legend.
+
+use crate::frame::{Frame, Point};
+use crate::layer::Shape;
+use crate::rows::Span;
+use crate::svg::{Path, Pen, Style, Svg};
+use crate::thin::{self, FEW};
+use crate::{Color, Layer};
+
+pub(crate) const SWATCH_WIDTH: f64 = 24.0;
+const SMALLEST_DOT: f64 = 3.0;
+/// With more rows than this, caps on error bars and heads on stems run together.
+const UNCROWDED: usize = 150;
+
+pub(crate) fn draw(svg: &mut Svg, layer: &Layer, frame: &Frame) {
+    let count = layer.rows.len();
+    match layer.shape {
+        Shape::Line => line(svg, layer, frame),
+        Shape::Band => band(svg, layer, frame),
+        Shape::Vertical(_) | Shape::Horizontal(_) => {
+            polyline(svg, layer, frame, &reference_line(layer.shape, frame));
+        }
+        Shape::Points | Shape::Mark | Shape::ErrorBars | Shape::Stems if count > FEW => {
+            cloud(svg, layer, frame)
+        }
+        Shape::Points => dots(svg, &tips(layer, frame), pen(layer)),
+        Shape::Mark => tips(layer, frame).into_iter().for_each(|at| ringed_dot(svg, at, pen(layer))),
+        Shape::ErrorBars | Shape::Stems => bars(svg, layer, frame),
+    }
+    if layer.shape == Shape::Stems {
+        let mut baseline = Path::default();
+        frame.clip_line(&reference_line(Shape::Horizontal(0.0), frame)).iter().for_each(|p| baseline.line(p));
+        svg.stroke(&baseline, Pen { color: Color::Muted, width: 0.5, opacity: 1.0, style: Style::Round });
+        if count <= UNCROWDED {
+            dots(svg, &tips(layer, frame), Pen { width: dot_size(2 * count), ..pen(layer) });
+        }
+    }
+}
+
+/// A sample of the layer for the legend, centred on a point.
+pub(crate) fn swatch(svg: &mut Svg, layer: &Layer, [x, y]: Point) {
+    let (left, right) = (x - SWATCH_WIDTH / 2.0, x + SWATCH_WIDTH / 2.0);
+    let (top, bottom) = (y - 6.0, y + 6.0);
+    let pen = pen(layer);
+    match layer.shape {
+        Shape::Points => dots(svg, &[[x, y]], Pen { width: pen.width.max(4.0), ..pen }),
+        Shape::Mark => ringed_dot(svg, [x, y], pen),
+        Shape::ErrorBars | Shape::Stems => svg.stroke(&Path::through(&[[x, top], [x, bottom]]), pen),
+        Shape::Line | Shape::Vertical(_) | Shape::Horizontal(_) => {
+            svg.stroke(&Path::through(&[[left, y], [right, y]]), pen);
+        }
+        Shape::Band => {
+            let corners = [[left, top], [right, top], [right, bottom], [left, bottom]];
+            svg.fill(&Path::through(&corners), pen.color, pen.opacity);
+        }
+    }
+}
+
+/// The ends of a vertical or horizontal line on the page.
+pub(crate) fn reference_line(shape: Shape, frame: &Frame) -> Vec<Point> {
+    match shape {
+        Shape::Vertical(x) => vec![[frame.page_x(x), frame.top], [frame.page_x(x), frame.bottom()]],
+        Shape::Horizontal(y) => vec![[frame.left, frame.page_y(y)], [frame.right(), frame.page_y(y)]],
+        _ => Vec::new(),
+    }
+}
+
+fn pen(layer: &Layer) -> Pen {
+    let count = layer.rows.len();
+    let (width, opacity) = match layer.shape {
+        Shape::Points => (dot_size(count), if count <= UNCROWDED { 0.9 } else { 0.55 }),
+        Shape::ErrorBars => (1.0, if count <= UNCROWDED { 1.0 } else { 0.4 }),
+        Shape::Stems => (if count <= UNCROWDED { 1.5 } else { 1.0 }, 1.0),
+        Shape::Line => (if layer.faint { 1.0 } else { 2.0 }, 1.0),
+        Shape::Band => (0.0, 0.28),
+        Shape::Vertical(_) | Shape::Horizontal(_) => (1.0, 1.0),
+        Shape::Mark => (1.75, 1.0),
+    };
+    let is_line = matches!(layer.shape, Shape::Line | Shape::Vertical(_) | Shape::Horizontal(_));
+    let style = if layer.dashed && is_line { Style::Dashed } else { Style::Round };
+    Pen { color: layer.color, width, opacity: if layer.faint { opacity * 0.45 } else { opacity }, style }
+}
+
+fn dot_size(count: usize) -> f64 {
+    (11.0 / (count as f64).powf(0.2)).clamp(SMALLEST_DOT, 6.5)
+}
+
+fn tips(layer: &Layer, frame: &Frame) -> Vec<Point> {
+    let placed = layer.rows.to_vec().into_iter().map(|span| frame.place(span));
+    placed.map(|span| [span.x, span.tip]).filter(|&tip| frame.contains(tip)).collect()
+}
+
+fn dots(svg: &mut Svg, centres: &[Point], pen: Pen) {
+    let mut path = Path::default();
+    centres.iter().for_each(|&centre| path.line(&[centre]));
+    svg.stroke(&path, pen);
+}
+
+fn ringed_dot(svg: &mut Svg, at: Point, pen: Pen) {
+    svg.ring(at, 7.0, pen);
+    dots(svg, &[at], Pen { width: 7.0, ..pen });
+}
+
+fn bars(svg: &mut Svg, layer: &Layer, frame: &Frame) {
+    let has_caps = layer.shape == Shape::ErrorBars && layer.rows.len() <= UNCROWDED;
+    let mut path = Path::default();
+    for span in layer.rows.to_vec() {
+        let span @ Span { x, base, tip } = frame.place(span);
+        let Some((upper, lower)) = frame.clip_span(span) else { continue };
+        path.upright([x, upper], lower - upper);
+        for end in [base, tip].into_iter().filter(|&end| has_caps && frame.contains([x, end])) {
+            path.line(&[[x - 2.0, end], [x + 2.0, end]]);
+        }
+    }
+    svg.stroke(&path, pen(layer));
+}
+
+/// Too many rows to draw one by one: the cells that they occupy.
+fn cloud(svg: &mut Svg, layer: &Layer, frame: &Frame) {
+    let pen = Pen { style: Style::Square, ..pen(layer) };
+    let mut path = Path::default();
+    // Runs that the pen would make touch are joined, which shortens the path and changes no pixel.
+    for run in thin::runs(&layer.rows, frame, pen.width as usize) {
+        let start = [frame.left + run.column as f64, frame.top + run.first as f64];
+        path.upright(start, (run.last - run.first) as f64);
+    }
+    svg.stroke(&path, pen);
+}
+
+fn line(svg: &mut Svg, layer: &Layer, frame: &Frame) {
+    match thin::line(&layer.rows, frame) {
+        Some(vertices) => polyline(svg, layer, frame, &vertices),
+        None => cloud(svg, layer, frame),
+    }
+}
+
+fn polyline(svg: &mut Svg, layer: &Layer, frame: &Frame, vertices: &[Point]) {
+    let mut path = Path::default();
+    frame.clip_line(vertices).iter().for_each(|piece| path.line(piece));
+    svg.stroke(&path, pen(layer));
+}
+
+fn band(svg: &mut Svg, layer: &Layer, frame: &Frame) {
+    let mut path = Path::default();
+    for piece in thin::band(&layer.rows, frame).split(|span| !span.is_finite()) {
+        let there = piece.iter().map(|span| [span.x, span.tip]);
+        let back = piece.iter().rev().map(|span| [span.x, span.base]);
+        path.line(&frame.clip_polygon(&there.chain(back).collect::<Vec<_>>()));
+    }
+    svg.fill(&path, layer.color, pen(layer).opacity);
+}

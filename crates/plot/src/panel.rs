@@ -1,0 +1,48 @@
+use crate::font::printable;
+use crate::{Axis, Layer, terminal};
+
+/// A pair of axes and the layers drawn on them. Its legend sits above it, clear of the data.
+#[derive(Clone, Debug)]
+pub struct Panel<'a> {
+    pub(crate) x: Axis,
+    pub(crate) y: Axis,
+    pub(crate) layers: Vec<Layer<'a>>,
+    pub(crate) height: f64,
+    pub(crate) title: String,
+}
+
+impl<'a> Panel<'a> {
+    /// An empty panel.
+    pub fn new(x: Axis, y: Axis) -> Self {
+        Self { x, y, layers: Vec::new(), height: 1.0, title: String::new() }
+    }
+
+    /// Adds a layer on top of the others.
+    #[must_use]
+    pub fn with(mut self, layer: Layer<'a>) -> Self {
+        self.layers.push(layer);
+        self
+    }
+
+    /// Sets the height relative to the figure's other panels; the default is 1.
+    ///
+    /// No panel is drawn at less than a quarter of the tallest.
+    #[must_use]
+    pub fn height(self, relative: f64) -> Self {
+        Self { height: relative, ..self }
+    }
+
+    /// Sets a heading above the panel.
+    #[must_use]
+    pub fn title(self, text: impl Into<String>) -> Self {
+        Self { title: printable(&text.into()), ..self }
+    }
+
+    /// A plot for a terminal, with dots as `•` and lines in braille, and no escape codes.
+    ///
+    /// It takes at most `columns` by `lines` characters, each kept within 30 to 1000 and 6 to 1000.
+    /// Every line ends in a newline. Bands, error bars, faint layers, title and legend are left out.
+    pub fn to_text(&self, columns: usize, lines: usize) -> String {
+        terminal::draw(self, columns.clamp(30, 1000), lines.clamp(6, 1000))
+    }
+}

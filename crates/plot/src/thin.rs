@@ -1,0 +1,134 @@
+//! Reducing any number of rows to what the page can show, in one parallel pass.
+
+use crate::frame::{Frame, Point};
+use crate::rows::{Rows, Span};
+use crate::scale::Extent;
+
+/// Up to this many rows are drawn one by one, at their exact positions.
+pub(crate) const FEW: usize = 3000;
+/// A line that keeps more vertices than this goes back and forth too often to be followed.
+const MOST_VERTICES: usize = 8000;
+
+/// Consecutive occupied cells of one column. Cells are one unit square, counted from the top left.
+pub(crate) struct Run {
+    pub(crate) column: usize,
+    pub(crate) first: usize,
+    pub(crate) last: usize,
+}
+
+/// Every cell that a row touches. Runs whose ends are at most `bridge` cells apart are joined.
+pub(crate) fn runs(rows: &Rows, frame: &Frame, bridge: usize) -> Vec<Run> {
+    let (width, height) = (frame.width as usize + 1, frame.height as usize + 1);
+    // Each cell holds one past the last cell of the longest span that starts in it, so a span of
+    // any length costs one write.
+    let add = |ends: &mut Vec<u16>, span| {
+        let span = frame.place(span);
+        if let Some((upper, lower)) = frame.clip_span(span) {
+            let cell = |offset: f64| (offset + 0.5) as u16;
+            let start =
+                usize::from(cell(span.x - frame.left)) * height + usize::from(cell(upper - frame.top));
+            ends[start] = ends[start].max(cell(lower - frame.top) + 1);
+        }
+    };
+    let merge = |a: Vec<u16>, b: Vec<u16>| a.into_iter().zip(b).map(|(a, b)| a.max(b)).collect();
+    let ends = rows.fold(|| vec![0; width * height], add, merge);
+
+    let mut runs: Vec<Run> = Vec::new();
+    for (start, &end) in ends.iter().enumerate().filter(|(_, end)| **end > 0) {
+        let (column, first, last) = (start / height, start % height, usize::from(end) - 1);
+        match runs.last_mut() {
+            Some(run) if run.column == column && first <= run.last + bridge => run.last = run.last.max(last),
+            _ => runs.push(Run { column, first, last }),
+        }
+    }
+    runs
+}
+
+/// The column of the page that holds `x`, counting from one; the first and last are off the frame.
+#[inline]
+fn column(frame: &Frame, x: f64) -> u16 {
+    ((x - frame.left + 1.5) as u16).min(frame.width as u16 + 2)
+}
+
+/// A line's stay in one column, of which only the ends and extremes can be seen.
+#[derive(Clone, Copy)]
+struct Visit {
+    /// `None` for a gap.
+    column: Option<u16>,
+    first: Point,
+    upper: Point,
+    lower: Point,
+    last: Point,
+}
+
+impl Visit {
+    #[inline(always)]
+    fn append_to(self, visits: &mut Vec<Self>) {
+        let is_full = visits.len() > MOST_VERTICES;
+        match visits.last_mut() {
+            Some(visit) if visit.column == self.column => {
+                visit.last = self.last;
+                if self.upper[1] < visit.upper[1] {
+                    visit.upper = self.upper;
+                }
+                if self.lower[1] > visit.lower[1] {
+                    visit.lower = self.lower;
+                }
+            }
+            _ if is_full => {}
+            _ => visits.push(self),
+        }
+    }
+
+    fn vertices(self) -> [Point; 4] {
+        let Self { first, upper, lower, last, .. } = self;
+        if first[1] <= last[1] { [first, upper, lower, last] } else { [first, lower, upper, last] }
+    }
+}
+
+/// A line's vertices on the page, or `None` if too many remain after thinning.
+pub(crate) fn line(rows: &Rows, frame: &Frame) -> Option<Vec<Point>> {
+    let place = |span: Span| [frame.page_x(span.x), frame.page_y(span.tip)];
+    if rows.len() <= FEW {
+        return Some(rows.to_vec().into_iter().map(place).collect());
+    }
+    let add = |visits: &mut Vec<Visit>, span| {
+        let point @ [x, y] = place(span);
+        let column = (x.is_finite() & y.is_finite()).then(|| column(frame, x));
+        let point = if column.is_some() { point } else { [f64::NAN; 2] };
+        Visit { column, first: point, upper: point, lower: point, last: point }.append_to(visits);
+    };
+    let merge = |mut visits, later: Vec<Visit>| {
+        later.into_iter().for_each(|visit| visit.append_to(&mut visits));
+        visits
+    };
+    let mut vertices: Vec<Point> =
+        rows.fold(Vec::new, add, merge).into_iter().flat_map(Visit::vertices).collect();
+    vertices.dedup();
+    (vertices.len() <= MOST_VERTICES).then_some(vertices)
+}
+
+/// A band's rows on the page; of many rows, the envelope in each column.
+pub(crate) fn band(rows: &Rows, frame: &Frame) -> Vec<Span> {
+    if rows.len() <= FEW {
+        return rows.to_vec().into_iter().map(|span| frame.place(span)).collect();
+    }
+    // A column with an x extent and no y extent holds only gaps.
+    let add = |columns: &mut Vec<[Extent; 2]>, span| {
+        let span = frame.place(span);
+        if span.x.is_finite() {
+            let [x, y] = &mut columns[usize::from(column(frame, span.x))];
+            x.include(span.x);
+            if span.is_finite() {
+                y.include(span.base);
+                y.include(span.tip);
+            }
+        }
+    };
+    let merge = |a: Vec<[Extent; 2]>, b: Vec<[Extent; 2]>| {
+        a.into_iter().zip(b).map(|(a, b)| [a[0].union(b[0]), a[1].union(b[1])]).collect()
+    };
+    let columns = rows.fold(|| vec![[Extent::EMPTY; 2]; frame.width as usize + 3], add, merge);
+    let occupied = columns[1..columns.len() - 1].iter().filter(|[x, _]| !x.is_empty());
+    occupied.map(|[x, y]| Span { x: x.low.midpoint(x.high), base: y.high, tip: y.low }).collect()
+}
