@@ -1,0 +1,132 @@
+use ndarray::{ArrayView2, ArrayViewMut2, Zip};
+
+use crate::{Error, Span};
+
+/// The most functions that a Gaussian or sigmoid basis may have.
+pub const MAX_FUNCTIONS: usize = 10_000;
+
+/// How the constant term is treated.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+pub enum Bias {
+    /// A constant with a flat prior, so that shifting y only shifts the fit.
+    #[default]
+    Free,
+    /// A constant under the same prior as every other weight, as in PRML's figures.
+    Penalized,
+    /// No constant.
+    None,
+}
+
+/// A fixed set of functions φⱼ(x) (PRML 3.2). The constant is not one of them: see [`Bias`].
+///
+/// Only [`count`](Self::count) and [`value`](Self::value) are required. A smooth basis of one
+/// column should also give its [`finest_scale`](Self::finest_scale), which opens the fast path.
+///
+/// ```
+/// use ridge_basis_basis::Basis;
+///
+/// struct Decays([f64; 3]);
+///
+/// impl Basis for Decays {
+///     fn count(&self) -> usize {
+///         self.0.len()
+///     }
+///     fn value(&self, function: usize, x: &[f64]) -> f64 {
+///         (-x[0] / self.0[function]).exp()
+///     }
+/// }
+///
+/// assert_eq!(Decays([1.0, 10.0, 100.0]).value(1, &[0.0]), 1.0);
+/// ```
+pub trait Basis: Send + Sync {
+    /// How many functions there are.
+    fn count(&self) -> usize;
+
+    /// One function's value at the point `x`, which has [`inputs`](Self::inputs) coordinates.
+    fn value(&self, function: usize, x: &[f64]) -> f64;
+
+    /// How many x columns the functions take.
+    fn inputs(&self) -> usize {
+        1
+    }
+
+    /// The width `w` of a Gaussian `exp(−(x/w)²)` that is as sharp as anything the functions do on
+    /// `span`. For `sin(ωx)` that is `3/ω`.
+    ///
+    /// With a scale, many rows are fitted and predicted through polynomials on short panels. Too
+    /// large a value costs accuracy. A basis with kinks or steps must keep the default, `None`.
+    fn finest_scale(&self, _span: Span) -> Option<f64> {
+        None
+    }
+
+    /// The interval outside which a function of one column is negligible.
+    fn support(&self, _function: usize) -> Span {
+        Span::ALL
+    }
+
+    /// One function of one column at many points.
+    fn column(&self, function: usize, x: &[f64], out: &mut [f64]) {
+        for (out, &x) in out.iter_mut().zip(x) {
+            *out = self.value(function, &[x]);
+        }
+    }
+
+    /// The design matrix Φ (PRML 3.16): a row of `out` for each row of `x`.
+    fn design(&self, x: ArrayView2<f64>, mut out: ArrayViewMut2<f64>) {
+        let x = x.as_standard_layout();
+        let points = x.as_slice().expect("standard layout is contiguous");
+        for (function, mut column) in out.columns_mut().into_iter().enumerate() {
+            match column.as_slice_mut() {
+                Some(column) if self.inputs() == 1 => self.column(function, points, column),
+                _ => Zip::indexed(column).for_each(|row, out| {
+                    *out = self.value(function, &points[row * x.ncols()..][..x.ncols()]);
+                }),
+            }
+        }
+    }
+
+    /// The first or second derivative of a function of one column. Order 0 is the value.
+    ///
+    /// The default takes sixth-order central differences, good to about ten digits. Its step comes
+    /// from [`finest_scale`](Self::finest_scale) on `span`, the range of the data.
+    fn derivative(&self, function: usize, order: usize, x: f64, span: Span) -> f64 {
+        let step = (x + self.finest_scale(span).unwrap_or(span.length() / 64.0) / 128.0) - x;
+        let at = |steps: f64| self.value(function, &[x + steps * step]);
+        let odd = |k: f64| at(k) - at(-k);
+        let even = |k: f64| at(k) + at(-k) - 2.0 * at(0.0);
+        match order {
+            0 => at(0.0),
+            1 => (45.0 * odd(1.0) - 9.0 * odd(2.0) + odd(3.0)) / (60.0 * step),
+            _ => (270.0 * even(1.0) - 27.0 * even(2.0) + 2.0 * even(3.0)) / (180.0 * step) / step,
+        }
+    }
+
+    /// The integral of a function of one column over `span`.
+    ///
+    /// The default is five-point Gauss–Legendre quadrature, on four pieces for each finest scale.
+    fn integral(&self, function: usize, span: Span) -> f64 {
+        const RULE: [(f64, f64); 5] = [
+            (-0.906_179_845_938_664, 0.236_926_885_056_189_08),
+            (-0.538_469_310_105_683_1, 0.478_628_670_499_366_47),
+            (0.0, 128.0 / 225.0),
+            (0.538_469_310_105_683_1, 0.478_628_670_499_366_47),
+            (0.906_179_845_938_664, 0.236_926_885_056_189_08),
+        ];
+        let scales = self.finest_scale(span).map_or(1024.0, |scale| span.length() / scale);
+        let pieces = (4.0 * scales).clamp(16.0, 1e6).ceil();
+        let piece = |index: usize| {
+            let at = |node: f64| span.at((index as f64 + 0.5 + node / 2.0) / pieces);
+            RULE.iter().map(|&(node, weight)| weight * self.value(function, &[at(node)])).sum::<f64>()
+        };
+        (0..pieces as usize).map(piece).sum::<f64>() * span.length() / (2.0 * pieces)
+    }
+
+    /// Checks a basis that was read from a file, and so passed no constructor.
+    ///
+    /// # Errors
+    /// Whatever the constructor would have refused.
+    fn validate(&self) -> Result<(), Error> {
+        Ok(())
+    }
+}

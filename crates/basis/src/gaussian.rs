@@ -1,0 +1,111 @@
+use std::f64::consts::{PI, SQRT_2};
+
+use crate::centres::Centres;
+use crate::error::positive;
+use crate::{Basis, Error, Span, simd};
+
+/// One Gaussian, `exp(−((x − centre) / width)²)`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Bump {
+    /// Where it peaks.
+    pub centre: f64,
+    /// The distance at which it has fallen to 1/e.
+    pub width: f64,
+}
+
+impl Bump {
+    pub(crate) fn derivative(self, order: usize, x: f64) -> f64 {
+        let u = ((x - self.centre) / self.width).clamp(-40.0, 40.0);
+        let value = (-u * u).exp();
+        match order {
+            0 => value,
+            1 => -2.0 * u * value / self.width,
+            _ => (4.0 * u * u - 2.0) * value / self.width / self.width,
+        }
+    }
+
+    pub(crate) fn integral(self, span: Span) -> f64 {
+        let erf = |x: f64| libm::erf((x - self.centre) / self.width);
+        self.width * PI.sqrt() / 2.0 * (erf(span.high) - erf(span.low))
+    }
+}
+
+/// Evenly spaced Gaussians of one width `w`: `exp(−((x − μ)/w)²)` (PRML 3.4, where `s = w/√2`).
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Gaussian {
+    centres: Centres,
+    width: f64,
+}
+
+impl Gaussian {
+    /// `count` Gaussians of the given width, centred from one end of `span` to the other.
+    ///
+    /// # Errors
+    /// The span is empty, the width is not positive, or the count is 0 or above
+    /// [`MAX_FUNCTIONS`](crate::MAX_FUNCTIONS).
+    pub fn spanning(span: impl Into<Span>, count: usize, width: f64) -> Result<Self, Error> {
+        let basis = Self { centres: Centres { span: span.into(), count }, width };
+        basis.validate().map(|()| basis)
+    }
+
+    /// The same by PRML's scale `s`: `exp(−(x − μ)² / 2s²)`.
+    ///
+    /// # Errors
+    /// As [`spanning`](Self::spanning).
+    pub fn with_scale(span: impl Into<Span>, count: usize, scale: f64) -> Result<Self, Error> {
+        positive("scale", scale)?;
+        Self::spanning(span, count, scale * SQRT_2)
+    }
+
+    /// The centres μ.
+    pub fn centres(&self) -> Vec<f64> {
+        self.centres.all()
+    }
+
+    /// The width `w`.
+    pub fn width(&self) -> f64 {
+        self.width
+    }
+
+    fn bump(&self, function: usize) -> Bump {
+        Bump { centre: self.centres.get(function), width: self.width }
+    }
+}
+
+impl Basis for Gaussian {
+    fn count(&self) -> usize {
+        self.centres.count
+    }
+
+    fn value(&self, function: usize, x: &[f64]) -> f64 {
+        self.bump(function).derivative(0, x[0])
+    }
+
+    fn finest_scale(&self, _: Span) -> Option<f64> {
+        Some(self.width)
+    }
+
+    fn support(&self, function: usize) -> Span {
+        // exp(−6.5²) is far below rounding error.
+        Span::around(self.centres.get(function), 6.5 * self.width)
+    }
+
+    fn column(&self, function: usize, x: &[f64], out: &mut [f64]) {
+        simd::gaussian(self.bump(function), x, out);
+    }
+
+    fn derivative(&self, function: usize, order: usize, x: f64, _: Span) -> f64 {
+        self.bump(function).derivative(order, x)
+    }
+
+    fn integral(&self, function: usize, span: Span) -> f64 {
+        self.bump(function).integral(span)
+    }
+
+    fn validate(&self) -> Result<(), Error> {
+        self.centres.validate()?;
+        positive("width", self.width)
+    }
+}
