@@ -50,7 +50,7 @@ impl Guide {
             let is_slanted = !ticks.fit(room);
             (ticks, is_slanted)
         } else {
-            let spacing = if axis.kind == Kind::Integer { 40.0 } else { 56.0 };
+            let spacing = if axis.kind == Kind::Integer { 40.0 } else { 64.0 };
             (Ticks::fitting(axis, scale, (length / spacing) as usize, room), false)
         };
         let depth = if is_slanted { (widest(&ticks) + TICK_SIZE) * FRAC_1_SQRT_2 } else { TICK_SIZE };

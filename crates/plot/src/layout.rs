@@ -32,6 +32,9 @@ pub(crate) fn draw(figure: &Figure) -> Svg {
         svg.text(&line, [svg.width / 2.0, top + TITLE_SIZE / 2.0], TITLE_SIZE, Anchor::Middle);
         top += TITLE_LINE;
     }
+    if !figure.title.is_empty() {
+        top += 6.0;
+    }
 
     let cells = cells(figure);
     let column_width = (svg.width / figure.columns as f64).floor();
@@ -102,9 +105,7 @@ fn draw_row(svg: &mut Svg, row: &[Cell], columns: &[Column], top: f64) -> f64 {
         let frame = Frame { left, top: frame_top, width, height: cell.height, x: cell.x, y: cell.y };
         let x_guide = Guide::horizontal(&cell.panel.x, &cell.x, width);
         guides::draw_grid(svg, &frame, &x_guide, &cell.y_guide);
-        for layer in &cell.panel.layers {
-            marks::draw(svg, layer, &frame);
-        }
+        marks::draw(svg, &cell.panel.layers, &frame);
         guides::draw_box(svg, &frame, &x_guide, &cell.y_guide);
         heading.draw(svg, left, top, frame_top);
         cell.y_guide.draw_left(svg, &frame, edge);

@@ -23,7 +23,8 @@
 //! ```
 //!
 //! A layer of more than a few thousand rows is thinned to the pixels that it occupies, so the size
-//! of a figure does not grow with the data, and no outlier is lost.
+//! of a figure does not grow with the data, and no outlier is lost. So many points or error bars
+//! form a solid mass, which is drawn pale and beneath the other layers.
 
 mod axis;
 mod color;

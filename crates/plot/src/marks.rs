@@ -12,7 +12,15 @@ const SMALLEST_DOT: f64 = 3.0;
 /// With more rows than this, caps on error bars and heads on stems run together.
 const UNCROWDED: usize = 150;
 
-pub(crate) fn draw(svg: &mut Svg, layer: &Layer, frame: &Frame) {
+/// Draws layers in order, except that solid masses of data go beneath what they would hide.
+pub(crate) fn draw(svg: &mut Svg, layers: &[Layer], frame: &Frame) {
+    let is_mass =
+        |layer: &&Layer| matches!(layer.shape, Shape::Points | Shape::ErrorBars) && layer.rows.len() > FEW;
+    let (masses, others): (Vec<_>, Vec<_>) = layers.iter().partition(is_mass);
+    masses.into_iter().chain(others).for_each(|layer| draw_layer(svg, layer, frame));
+}
+
+fn draw_layer(svg: &mut Svg, layer: &Layer, frame: &Frame) {
     let count = layer.rows.len();
     match layer.shape {
         Shape::Line => line(svg, layer, frame),
@@ -67,9 +75,10 @@ pub(crate) fn reference_line(shape: Shape, frame: &Frame) -> Vec<Point> {
 
 fn pen(layer: &Layer) -> Pen {
     let count = layer.rows.len();
+    let crowding = usize::from(count > UNCROWDED) + usize::from(count > FEW / 4);
     let (width, opacity) = match layer.shape {
-        Shape::Points => (dot_size(count), if count <= UNCROWDED { 0.9 } else { 0.55 }),
-        Shape::ErrorBars => (1.0, if count <= UNCROWDED { 1.0 } else { 0.4 }),
+        Shape::Points => (dot_size(count), [0.9, 0.6, 0.36][crowding]),
+        Shape::ErrorBars => (1.0, [1.0, 0.5, 0.22][crowding]),
         Shape::Stems => (if count <= UNCROWDED { 1.5 } else { 1.0 }, 1.0),
         Shape::Line => (if layer.faint { 1.0 } else { 2.0 }, 1.0),
         Shape::Band => (0.0, 0.28),
@@ -117,9 +126,11 @@ fn bars(svg: &mut Svg, layer: &Layer, frame: &Frame) {
 
 /// Too many rows to draw one by one: the cells that they occupy.
 fn cloud(svg: &mut Svg, layer: &Layer, frame: &Frame) {
-    let pen = Pen { style: Style::Square, ..pen(layer) };
+    // Square ends tile, so that neighbouring columns of bars leave no seams.
+    let style = if layer.shape == Shape::Points { Style::Round } else { Style::Square };
+    let pen = Pen { style, ..pen(layer) };
     let mut path = Path::default();
-    // Runs that the pen would make touch are joined, which shortens the path and changes no pixel.
+    // Runs that the pen would make touch are joined, which shortens the path.
     for run in thin::runs(&layer.rows, frame, pen.width as usize) {
         let start = [frame.left + run.column as f64, frame.top + run.first as f64];
         path.upright(start, (run.last - run.first) as f64);

@@ -52,7 +52,8 @@ fn encode(image: &Pixmap) -> Result<Vec<u8>, png::EncodingError> {
     let mut encoder = png::Encoder::new(&mut bytes, image.width(), image.height());
     // The page is opaque, so premultiplied pixels are plain RGBA.
     encoder.set_color(png::ColorType::Rgba);
-    encoder.set_compression(png::Compression::Fastest);
+    encoder.set_deflate_compression(png::DeflateCompression::Level(1));
+    encoder.set_filter(png::Filter::Up);
     let (xppu, yppu) = (PIXELS_PER_METRE, PIXELS_PER_METRE);
     encoder.set_pixel_dims(Some(png::PixelDimensions { xppu, yppu, unit: png::Unit::Meter }));
     let mut writer = encoder.write_header()?;

@@ -29,13 +29,13 @@ impl Extent {
         let floor = |axis: &Axis| if axis.is_log() { 0.0 } else { f64::NEG_INFINITY };
         let (x_floor, y_floor) = (floor(&panel.x), floor(&panel.y));
         let only = |value: f64, floor| {
-            if value > floor && value.is_finite() { Self { low: value, high: value } } else { Self::EMPTY }
+            if value > floor && value.is_finite() { Self::at(value) } else { Self::EMPTY }
         };
         let add = |[x, y]: &mut [Self; 2], span: Span| {
             if span.is_finite() && span.x > x_floor && span.tip > y_floor {
-                x.include(span.x);
-                y.include(span.tip);
-                y.include(if span.base > y_floor { span.base } else { span.tip });
+                let base = if span.base > y_floor { span.base } else { span.tip };
+                *x = x.union(Self::at(span.x));
+                *y = y.union(Self::at(span.tip).union(Self::at(base)));
             }
         };
         let merge = |a: [Self; 2], b: [Self; 2]| [a[0].union(b[0]), a[1].union(b[1])];
@@ -47,14 +47,16 @@ impl Extent {
         extents.fold([Self::EMPTY; 2], merge)
     }
 
-    pub(crate) fn include(&mut self, value: f64) {
-        // Plain comparisons compile to one instruction each, unlike `f64::min`.
-        self.low = if value < self.low { value } else { self.low };
-        self.high = if value > self.high { value } else { self.high };
+    pub(crate) fn at(value: f64) -> Self {
+        Self { low: value, high: value }
     }
 
     pub(crate) fn union(self, other: Self) -> Self {
-        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+        // Plain comparisons compile to one instruction each, unlike `f64::min`.
+        Self {
+            low: if other.low < self.low { other.low } else { self.low },
+            high: if other.high > self.high { other.high } else { self.high },
+        }
     }
 
     pub(crate) fn is_empty(self) -> bool {

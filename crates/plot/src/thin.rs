@@ -24,7 +24,6 @@ pub(crate) fn runs(rows: &Rows, frame: &Frame, bridge: usize) -> Vec<Run> {
     let add = |ends: &mut Vec<u16>, span| {
         let span = frame.place(span);
         if let Some((upper, lower)) = frame.clip_span(span) {
-            let cell = |offset: f64| (offset + 0.5) as u16;
             let start =
                 usize::from(cell(span.x - frame.left)) * height + usize::from(cell(upper - frame.top));
             ends[start] = ends[start].max(cell(lower - frame.top) + 1);
@@ -42,6 +41,13 @@ pub(crate) fn runs(rows: &Rows, frame: &Frame, bridge: usize) -> Vec<Run> {
         }
     }
     runs
+}
+
+/// Rounds an offset within the frame. Adding 1.5 × 2⁵² leaves the nearest integer in the low
+/// bits, at a fraction of the cost of a saturating cast.
+#[inline]
+fn cell(offset: f64) -> u16 {
+    (offset + (3_u64 << 51) as f64).to_bits() as u16
 }
 
 /// The column of the page that holds `x`, counting from one; the first and last are off the frame.
@@ -114,21 +120,32 @@ pub(crate) fn band(rows: &Rows, frame: &Frame) -> Vec<Span> {
         return rows.to_vec().into_iter().map(|span| frame.place(span)).collect();
     }
     // A column with an x extent and no y extent holds only gaps.
+    let last = frame.width as usize + 2;
+    let absorb = |index: usize, [x, y]: &mut [Extent; 2], new: [Extent; 2]| {
+        if index > 0 && index < last {
+            (*x, *y) = (x.union(new[0]), y.union(new[1]));
+        } else if (index == 0 && new[0].high > x.high) || (index == last && new[0].low < x.low) {
+            // Off the frame only the nearest row matters, as the band runs out towards it.
+            [*x, *y] = new;
+        }
+    };
     let add = |columns: &mut Vec<[Extent; 2]>, span| {
         let span = frame.place(span);
         if span.x.is_finite() {
-            let [x, y] = &mut columns[usize::from(column(frame, span.x))];
-            x.include(span.x);
-            if span.is_finite() {
-                y.include(span.base);
-                y.include(span.tip);
-            }
+            let index = usize::from(column(frame, span.x));
+            let y = if span.is_finite() {
+                Extent::at(span.base).union(Extent::at(span.tip))
+            } else {
+                Extent::EMPTY
+            };
+            absorb(index, &mut columns[index], [Extent::at(span.x), y]);
         }
     };
-    let merge = |a: Vec<[Extent; 2]>, b: Vec<[Extent; 2]>| {
-        a.into_iter().zip(b).map(|(a, b)| [a[0].union(b[0]), a[1].union(b[1])]).collect()
+    let merge = |mut columns: Vec<[Extent; 2]>, later: Vec<[Extent; 2]>| {
+        later.into_iter().enumerate().for_each(|(index, new)| absorb(index, &mut columns[index], new));
+        columns
     };
-    let columns = rows.fold(|| vec![[Extent::EMPTY; 2]; frame.width as usize + 3], add, merge);
-    let occupied = columns[1..columns.len() - 1].iter().filter(|[x, _]| !x.is_empty());
+    let columns = rows.fold(|| vec![[Extent::EMPTY; 2]; last + 1], add, merge);
+    let occupied = columns.iter().filter(|[x, _]| !x.is_empty());
     occupied.map(|[x, y]| Span { x: x.low.midpoint(x.high), base: y.high, tip: y.low }).collect()
 }

@@ -69,17 +69,22 @@ fn evenly(low: f64, high: f64, step: Step) -> Ticks {
     let exponent = step.exponent;
     let units: Vec<i64> = multiples(low, high, step.size()).map(|i| i * step.digit).collect();
     let (Some(&first), Some(&last)) = (units.first(), units.last()) else { return Ticks::default() };
-    let outermost = if first.abs() > last.abs() { first } else { last };
-    let offset = match digits(outermost) > MOST_DIGITS {
-        true => outermost - outermost % 10_i64.pow(digits(last - first) as u32),
-        false => 0,
-    };
+    let offset = common_part(first, last);
     let order = digits((first - offset).abs().max((last - offset).abs())) - 1 + exponent;
     let label = |units| {
         if PLAIN.contains(&order) { decimal(units, exponent) } else { scientific(units, exponent, order) }
     };
     let marks = units.iter().map(|&units| (value(units, exponent), label(units - offset))).collect();
     Ticks { marks, note: offset_note(offset, exponent) }
+}
+
+/// A round number to take from labels that would be too long, leaving most of them positive.
+fn common_part(first: i64, last: i64) -> i64 {
+    if digits(first).max(digits(last)) <= MOST_DIGITS {
+        return 0;
+    }
+    let middle = first.midpoint(last);
+    middle - middle.rem_euclid(10_i64.pow(digits(last - first) as u32))
 }
 
 /// What has been done to the values to get the labels, as in `− 1700000000`.

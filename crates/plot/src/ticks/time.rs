@@ -44,8 +44,9 @@ pub(super) fn dates(low: f64, high: f64, steps: f64) -> Option<Ticks> {
 
 /// `None` over less than a few microseconds.
 pub(super) fn clock(low: f64, high: f64, steps: f64) -> Option<Ticks> {
-    if (high - low) / steps > 0.5 || low.abs().max(high.abs()) > 1e6 {
-        let ticks = number::whole(low, high, steps)?;
+    // Steps of days, and hours of five digits, read better as plain days.
+    if (high - low) / steps > 0.5 || low.abs().max(high.abs()) > 400.0 {
+        let ticks = number::linear(low, high, steps);
         return Some(Ticks { note: format!("{} (days)", ticks.note).trim().to_owned(), ..ticks });
     }
     let (step, times) = times(low, high, steps)?;

@@ -1,0 +1,9 @@
+//! What figures show, read back from their SVG, PNG and text.
+
+mod any_input;
+mod drawing;
+mod files;
+mod large;
+mod read;
+mod terminal;
+mod ticks;
