@@ -1,0 +1,140 @@
+//! What a single cell holds.
+
+pub(crate) mod date;
+pub(crate) mod number;
+
+use crate::row::Raw;
+use crate::{DateOrder, Decimal, Kind};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Content {
+    Value(Value),
+    Missing,
+    Text,
+    Uncalculated,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Value {
+    pub(crate) kind: Kind,
+    pub(crate) number: f64,
+    pub(crate) clue: Option<Clue>,
+}
+
+/// What a cell's spelling shows of the table's conventions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Clue {
+    /// It is a number with this decimal mark only.
+    Only(Decimal),
+    /// Its one mark may be the decimal mark or may group thousands, as in `1,286`.
+    Either(Decimal),
+    /// Which of `DateOrder::ALL` make it a date.
+    Orders([bool; 3]),
+}
+
+/// How to read the cells that allow several readings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Convention {
+    pub(crate) decimal: Decimal,
+    pub(crate) date_order: DateOrder,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct CellReader<'a> {
+    convention: Convention,
+    missing_marks: &'a [String],
+    pub(crate) missing_numbers: Vec<f64>,
+}
+
+impl<'a> CellReader<'a> {
+    pub(crate) fn new(convention: Convention, missing_marks: &'a [String]) -> Self {
+        let numbers = missing_marks.iter().filter_map(|mark| number::parse(mark.trim(), convention.decimal));
+        Self { convention, missing_marks, missing_numbers: numbers.map(|value| value.number).collect() }
+    }
+
+    /// `column` is what the cell's column holds, if that is known yet.
+    pub(crate) fn read(&self, raw: &Raw, column: Option<Kind>) -> Content {
+        let value = match *raw {
+            Raw::Uncalculated => return Content::Uncalculated,
+            Raw::Value(kind, number) => Value { kind, number, clue: None },
+            Raw::Serial { serial, since_1904 } => date::from_serial(serial, since_1904, column),
+            Raw::Text(ref text) => {
+                if self.missing_marks.iter().any(|mark| mark.trim() == text) {
+                    return Content::Missing;
+                }
+                match self.parse(text).or_else(|| self.parse(text.split_once(" #")?.0.trim_end())) {
+                    Some(value) => value,
+                    None if is_missing_mark(text) => return Content::Missing,
+                    None => return Content::Text,
+                }
+            }
+        };
+        if !value.number.is_finite() {
+            Content::Text
+        } else if value.kind == Kind::Number && self.missing_numbers.contains(&value.number) {
+            Content::Missing
+        } else {
+            Content::Value(value)
+        }
+    }
+
+    fn parse(&self, text: &str) -> Option<Value> {
+        number::parse(text, self.convention.decimal).or_else(|| date::parse(text, self.convention.date_order))
+    }
+}
+
+fn is_one_of(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+fn is_missing_mark(text: &str) -> bool {
+    const MARKS: &[&str] = &[
+        "NA", "N/A", "N.A.", "<NA>", "NaN", "-NaN", "+NaN", "NaT", "ND", "N.D.", "null", "none", "nil",
+        "missing", "\\N", "?", ".",
+    ];
+    is_one_of(text, MARKS) || is_sheet_error(text) || text.chars().all(|c| "-–—−".contains(c))
+}
+
+/// `#N/A`, `#DIV/0!` and their like, in any language.
+pub(crate) fn is_sheet_error(text: &str) -> bool {
+    let Some(name) = text.strip_prefix('#') else { return false };
+    let is_shouted = name.ends_with(['!', '?']) && !name.contains(|c: char| c.is_lowercase() || c == ' ');
+    (is_shouted && name.len() > 1) || is_one_of(name, &["N/A", "NA", "NV", "N/D", "N/B", "GETTING_DATA"])
+}
+
+/// Whether text that is no value was probably meant as one, such as `3.5O1`, `12 V` or `inf`.
+pub(crate) fn resembles_number(text: &str) -> bool {
+    let unsigned = text.trim_start_matches(['+', '-', '−', '.', '<', '>', '~', '(', '$', '€', '£', '¥']);
+    let digits = text.bytes().filter(u8::is_ascii_digit).count();
+    unsigned.starts_with(|c: char| c.is_ascii_digit())
+        || (digits > 0 && text.contains(['.', ',']) && text.chars().count() <= digits + 3)
+        || is_one_of(unsigned, &["inf", "infinity", "∞"])
+}
+
+/// Whether a label marks a line that sums up the rows above it.
+pub(crate) fn is_summary_label(text: &str) -> bool {
+    const LABELS: &[&str] = &[
+        "total",
+        "totals",
+        "grand total",
+        "sum",
+        "mean",
+        "average",
+        "avg",
+        "median",
+        "min",
+        "max",
+        "sd",
+        "std",
+        "stdev",
+        "count",
+        "summe",
+        "gesamt",
+        "mittelwert",
+        "moyenne",
+        "合計",
+        "計",
+        "平均",
+    ];
+    is_one_of(text.trim_end_matches([':', ' ']), LABELS)
+}

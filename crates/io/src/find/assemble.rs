@@ -1,0 +1,185 @@
+//! Putting sorted rows together into stretches of data, parted by words.
+
+use super::columns::Choice;
+use super::convention::Evidence;
+use super::plan::{Batch, Run, Sorted, Words};
+use crate::source::LineMap;
+use crate::{Error, Kind, Place};
+
+/// Places of skipped rows that are kept for the warning.
+const PLACES_SHOWN: usize = 3;
+/// A file with more stretches than this is words and data in turns, and no table.
+const MOST_STRETCHES: usize = 10_000;
+
+/// The lines of words between two stretches.
+#[derive(Clone)]
+pub(super) struct Interruption {
+    pub(super) first: Words,
+    pub(super) last: Words,
+    /// The line of the last header among them.
+    pub(super) header_line: Option<usize>,
+    /// Whether a blank line comes with them.
+    pub(super) is_set_apart: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Skipped {
+    pub(super) rows: usize,
+    pub(super) places: Vec<Place>,
+}
+
+impl Skipped {
+    fn add(&mut self, rows: usize, places: impl IntoIterator<Item = Place>) {
+        self.rows += rows;
+        self.places.extend(places.into_iter().take(PLACES_SHOWN - self.places.len()));
+    }
+}
+
+/// Rows of data with no words between them.
+#[derive(Default)]
+pub(super) struct Stretch {
+    pub(super) before: Option<Interruption>,
+    /// The words right after it.
+    pub(super) after: Option<Words>,
+    /// How many rows of data come before it in the file.
+    pub(super) offset: usize,
+    pub(super) lines: LineMap,
+    pub(super) first_line: usize,
+    pub(super) last_line: usize,
+    pub(super) skipped: Skipped,
+    pub(super) flaw: Option<Box<Error>>,
+    pub(super) evidence: Evidence,
+    /// How many of its last rows are labelled `Total` or the like.
+    pub(super) summary_rows: usize,
+    pub(super) first_uneven_line: Option<usize>,
+}
+
+pub(crate) struct Assembly {
+    x_count: usize,
+    width: usize,
+    pub(super) x_kind: Kind,
+    /// x, y and σ of every stretch.
+    pub(super) values: [Vec<f64>; 3],
+    pub(super) stretches: Vec<Stretch>,
+    /// The words since the last stretch, which they have closed.
+    interruption: Option<Interruption>,
+    /// Rows with no chosen value, which count as skipped only if data follow.
+    vacant: Skipped,
+    rows: usize,
+    next_line: usize,
+}
+
+impl Assembly {
+    pub(super) fn new(choice: &Choice) -> Self {
+        Self {
+            x_count: choice.x_count,
+            width: choice.columns.len(),
+            x_kind: choice.columns[0].kind,
+            values: Default::default(),
+            stretches: Vec::new(),
+            interruption: None,
+            vacant: Skipped::default(),
+            rows: 0,
+            next_line: 1,
+        }
+    }
+
+    /// Takes the next batch, leaving it empty for use again.
+    pub(crate) fn add(&mut self, batch: &mut Batch) -> Result<(), Error> {
+        self.add_values(&batch.values)?;
+        batch.values.clear();
+        for (line, sorted) in batch.sorted.drain(..) {
+            let follows_blank = line > self.next_line;
+            self.next_line = line + 1;
+            if let Some(interruption) = &mut self.interruption {
+                interruption.is_set_apart |= follows_blank;
+            }
+            match sorted {
+                Sorted::Data(run) => self.add_run(line, run),
+                Sorted::Gap { place, has_value: true } => self.stretch_at(line).skipped.add(1, [place]),
+                Sorted::Gap { place, has_value: false } => self.vacant.add(1, [place]),
+                Sorted::Flaw(flaw) => _ = self.stretch_at(line).flaw.get_or_insert(flaw),
+                Sorted::Repeat(_) if self.interruption.is_none() && !self.stretches.is_empty() => {}
+                Sorted::Words(words) | Sorted::Repeat(words) => self.add_words(words, follows_blank),
+            }
+        }
+        match self.stretches.get(MOST_STRETCHES).and_then(|stretch| stretch.before.as_ref()) {
+            Some(words) => Err(Error::BadCell { cell: words.first.cell.clone(), wanted: self.x_kind }),
+            None => Ok(()),
+        }
+    }
+
+    fn add_values(&mut self, values: &[f64]) -> Result<(), Error> {
+        let rows = values.chunks_exact(self.width);
+        let [x, others @ ..] = &mut self.values;
+        grow(x, rows.len() * self.x_count)?;
+        match self.x_count {
+            1 => x.extend(rows.clone().map(|row| row[0])),
+            count => rows.clone().for_each(|row| x.extend_from_slice(&row[..count])),
+        }
+        for (values, index) in others.iter_mut().zip(self.x_count..self.width) {
+            grow(values, rows.len())?;
+            values.extend(rows.clone().map(|row| row[index]));
+        }
+        Ok(())
+    }
+
+    fn add_run(&mut self, line: usize, run: Run) {
+        let stretch = self.stretch_at(line);
+        stretch.lines.push(line, run.rows);
+        stretch.last_line = line + run.rows - 1;
+        stretch.evidence.merge(run.evidence);
+        stretch.summary_rows = if run.is_summary { stretch.summary_rows + 1 } else { 0 };
+        stretch.first_uneven_line = stretch.first_uneven_line.or(run.is_uneven.then_some(line));
+        self.rows += run.rows;
+        self.next_line = line + run.rows;
+    }
+
+    fn add_words(&mut self, words: Words, follows_blank: bool) {
+        let header_line = words.is_header.then_some(words.cell.place.line);
+        self.vacant = Skipped::default();
+        if let Some(interruption) = &mut self.interruption {
+            interruption.header_line = header_line.or(interruption.header_line);
+            interruption.last = words;
+            return;
+        }
+        if let Some(stretch) = self.stretches.last_mut().filter(|_| !follows_blank) {
+            stretch.after = Some(words.clone());
+        }
+        self.interruption = Some(Interruption {
+            first: words.clone(),
+            last: words,
+            header_line,
+            is_set_apart: follows_blank,
+        });
+    }
+
+    /// The stretch that a row meant as data belongs to.
+    fn stretch_at(&mut self, line: usize) -> &mut Stretch {
+        let mut vacant = std::mem::take(&mut self.vacant);
+        if self.interruption.is_some() || self.stretches.is_empty() {
+            let before = self.interruption.take();
+            if before.as_ref().is_none_or(|words| !words.last.is_header) {
+                vacant = Skipped::default();
+            }
+            self.stretches.push(Stretch {
+                before,
+                offset: self.rows,
+                first_line: line,
+                ..Stretch::default()
+            });
+        }
+        let stretch = self.stretches.last_mut().expect("one was just pushed if there was none");
+        stretch.skipped.add(vacant.rows, vacant.places);
+        stretch.last_line = line;
+        stretch
+    }
+}
+
+/// Grows by a quarter, where doubling could ask for twice the memory that the table needs.
+fn grow(values: &mut Vec<f64>, more: usize) -> Result<(), Error> {
+    if values.capacity() - values.len() >= more {
+        return Ok(());
+    }
+    values.try_reserve_exact(more.max(values.len() / 4)).map_err(|_| Error::OutOfMemory)
+}

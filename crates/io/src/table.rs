@@ -1,0 +1,57 @@
+//! What reading gives.
+
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+
+use crate::{Kind, Source};
+
+/// The chosen columns of a file. There is at least one row, and every value is finite.
+#[derive(Clone, Debug)]
+pub struct Table {
+    /// Rows by x columns, in standard layout.
+    pub x: Array2<f64>,
+    /// One value a row.
+    pub y: Vec<f64>,
+    /// Each row's standard deviation, which is positive.
+    pub sigma: Option<Vec<f64>>,
+    /// What each column of `x` is.
+    pub x_columns: Vec<Column>,
+    /// What `y` is.
+    pub y_column: Column,
+    /// What `sigma` is.
+    pub sigma_column: Option<Column>,
+    /// Where the rows came from.
+    pub source: Source,
+}
+
+/// The x columns of a file, to predict at.
+#[derive(Clone, Debug)]
+pub struct Inputs {
+    /// Rows by x columns, in standard layout and in the model's order.
+    pub x: Array2<f64>,
+    /// What each column of `x` is.
+    pub x_columns: Vec<Column>,
+    /// Where the rows came from.
+    pub source: Source,
+}
+
+/// A column of a file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Column {
+    /// The header, with its units row folded in; failing that `x`, `y`, `sigma`, or `x` and a position.
+    pub name: String,
+    /// What its values stand for.
+    pub kind: Kind,
+    /// Its position in the file, from 1.
+    pub position: usize,
+    /// The header cell itself, if there is one.
+    pub header: Option<String>,
+}
+
+impl Column {
+    /// A column that comes from no file, and that [`read_inputs`](crate::read_inputs) finds by name.
+    pub fn named(name: impl Into<String>, kind: Kind, position: usize) -> Self {
+        let name = name.into();
+        Self { header: Some(name.clone()), name, kind, position }
+    }
+}

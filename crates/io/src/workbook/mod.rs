@@ -1,0 +1,178 @@
+//! Workbooks: xlsx, xlsm, xlsb, xls and ods.
+
+mod excel;
+mod ods;
+
+use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::ops::ControlFlow;
+
+use zip::ZipArchive;
+
+use crate::error::list;
+use crate::find::{self, Candidate, Found, Grid, Medium, Request, Visitor};
+use crate::input::Input;
+use crate::row::{Raw, Row};
+use crate::{Error, limits};
+
+/// The largest sheet of any of the formats.
+const ROWS: usize = 1 << 20;
+const COLUMNS: usize = 1 << 14;
+
+type Bytes = BufReader<Box<dyn Input>>;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Container {
+    Zip,
+    CompoundFile,
+}
+
+/// `None` for text. Names mislead: instruments write text and call it `.xls`.
+pub(crate) fn container_of(input: &mut dyn Input) -> Result<Option<Container>, Error> {
+    let mut magic = Vec::new();
+    input.rewind()?;
+    input.take(4).read_to_end(&mut magic)?;
+    Ok(match magic[..] {
+        [b'P', b'K', 3, 4] => Some(Container::Zip),
+        [0xd0, 0xcf, 0x11, 0xe0] => Some(Container::CompoundFile),
+        _ => None,
+    })
+}
+
+struct SheetName {
+    name: String,
+    is_visible: bool,
+}
+
+/// A workbook of any format.
+trait Book {
+    fn sheets(&mut self) -> Result<Vec<SheetName>, Error>;
+
+    /// Passes the sheet's cells to `rows`, row by row, until it breaks.
+    fn read_sheet(&mut self, name: &str, rows: &mut RowBuilder) -> Result<(), Error>;
+}
+
+/// Reads the sheet asked for, or else the first visible one that holds a table.
+pub(crate) fn read(
+    input: Box<dyn Input>,
+    container: Container,
+    file: &str,
+    request: &Request,
+) -> Result<Found, Error> {
+    let mut book = open(BufReader::new(input), container)?;
+    let sheets = book.sheets()?;
+    let names = match &request.options.sheet {
+        Some(name) => vec![sheet_named(&sheets, name)?],
+        None => sheets.iter().filter(|sheet| sheet.is_visible).map(|sheet| sheet.name.as_str()).collect(),
+    };
+    // A cover sheet with a few numbers on it counts only if there is nothing better.
+    let mut best: Option<(&str, Candidate)> = None;
+    for name in names {
+        let found = find::survey(&mut Sheet { book: &mut *book, name }, request, find::GLANCE)?;
+        if let Some(candidate) =
+            found.filter(|found| best.as_ref().is_none_or(|best| found.score > best.1.score))
+            && best.insert((name, candidate)).1.score >= 2.0
+        {
+            break;
+        }
+    }
+    let hint = "; hidden sheets are read only if --sheet names them";
+    let (name, candidate) =
+        best.ok_or(Error::NoTable { hint: if request.options.sheet.is_some() { "" } else { hint } })?;
+    find::extract(&mut Sheet { book: &mut *book, name }, candidate, file, request)
+        .map_err(|error| error.within(&format!("{file}, sheet \"{name}\"")))
+}
+
+fn sheet_named<'a>(sheets: &'a [SheetName], name: &str) -> Result<&'a str, Error> {
+    let mut names = sheets.iter().map(|sheet| sheet.name.as_str());
+    let found = names.clone().find(|sheet| *sheet == name);
+    let found = found
+        .or_else(|| names.clone().find(|sheet| sheet.trim().to_lowercase() == name.trim().to_lowercase()));
+    found.ok_or_else(|| Error::NoSuchSheet {
+        name: name.to_owned(),
+        sheets: list(names.by_ref().map(|name| format!("\"{name}\""))),
+    })
+}
+
+fn open(mut bytes: Bytes, container: Container) -> Result<Box<dyn Book>, Error> {
+    if let Container::CompoundFile = container {
+        limits::check("bytes in an xls file", bytes.seek(SeekFrom::End(0))?, limits::HELD_BYTES)?;
+        bytes.rewind()?;
+        return excel::open_xls(bytes);
+    }
+    let mut archive = ZipArchive::new(bytes).map_err(damaged)?;
+    check_unpacked_sizes(&mut archive)?;
+    if archive.index_for_name(ods::CONTENT).is_some() {
+        return Ok(Box::new(ods::Ods(archive)));
+    }
+    let is_binary = archive.index_for_name("xl/workbook.bin").is_some();
+    let mut bytes = archive.into_inner();
+    bytes.rewind()?;
+    if is_binary { excel::open_xlsb(bytes) } else { excel::open_xlsx(bytes) }
+}
+
+fn check_unpacked_sizes(archive: &mut ZipArchive<Bytes>) -> Result<(), Error> {
+    for index in 0..archive.len() {
+        let part = archive.by_index_raw(index).map_err(damaged)?;
+        let name = String::from_utf8_lossy(part.name_raw()).to_lowercase();
+        if ["sharedstrings.", "styles.", "workbook."].iter().any(|held| name.contains(held)) {
+            limits::check("unpacked bytes of strings or styles", part.size(), limits::HELD_BYTES)?;
+        } else {
+            limits::check("unpacked bytes in a sheet", part.size(), limits::SHEET_BYTES)?;
+        }
+    }
+    Ok(())
+}
+
+fn damaged(cause: impl ToString) -> Error {
+    Error::Damaged(crate::row::excerpt(&cause.to_string()))
+}
+
+struct Sheet<'a> {
+    book: &'a mut dyn Book,
+    name: &'a str,
+}
+
+impl Grid for Sheet<'_> {
+    fn medium(&self) -> Medium<'_> {
+        Medium::Sheet(self.name)
+    }
+
+    fn visit(&mut self, visit: &mut Visitor) -> Result<(), Error> {
+        let mut rows = RowBuilder { row: Row::default(), visit, is_done: false };
+        self.book.read_sheet(self.name, &mut rows)?;
+        rows.end_row();
+        Ok(())
+    }
+}
+
+/// Gathers cells into rows.
+struct RowBuilder<'a, 'v> {
+    row: Row<'static>,
+    visit: &'a mut Visitor<'v>,
+    /// The visitor has seen enough.
+    is_done: bool,
+}
+
+impl RowBuilder<'_, '_> {
+    /// `row` and `column` count from 0.
+    fn push(&mut self, row: usize, column: usize, cell: Raw<'static>) -> Result<(), Error> {
+        // Cells out of order would pair one row's x with another's y.
+        if row >= ROWS || column >= COLUMNS || (row + 1, column) < (self.row.line, self.row.width) {
+            return Err(damaged("a cell is out of place"));
+        }
+        if row + 1 != self.row.line {
+            self.end_row();
+            self.row.line = row + 1;
+        }
+        self.row.cells.push((column, cell));
+        self.row.width = column + 1;
+        Ok(())
+    }
+
+    fn end_row(&mut self) {
+        if !self.is_done && !self.row.cells.is_empty() {
+            self.is_done = (self.visit)(&self.row) == ControlFlow::Break(());
+        }
+        self.row.cells.clear();
+    }
+}
