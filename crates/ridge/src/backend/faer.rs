@@ -1,0 +1,108 @@
+use faer::diag::DiagMut;
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
+use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
+use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, TriangularUpper};
+use faer::linalg::matmul::{matmul, triangular};
+use faer::linalg::svd::{ComputeSvdVectors::Thin, SvdParams, svd_scratch};
+use faer::linalg::triangular_inverse::invert_upper_triangular;
+use faer::{Accum, Auto, MatMut, MatRef, Par};
+use ndarray::{Array1, Array2, ArrayView2, CowArray, Ix2, ShapeBuilder};
+
+use super::Svd;
+use crate::Error;
+
+/// The linear-algebra library in use.
+pub const BACKEND: &str = "faer";
+
+fn contiguous(a: ArrayView2<f64>) -> CowArray<f64, Ix2> {
+    if a.is_standard_layout() || a.t().is_standard_layout() { a.into() } else { a.as_standard_layout().into_owned().into() }
+}
+
+fn shared<'a>(a: &'a CowArray<f64, Ix2>) -> MatRef<'a, f64> {
+    let (rows, columns) = a.dim();
+    let entries = a.as_slice_memory_order().expect("made contiguous");
+    if a.is_standard_layout() {
+        MatRef::from_row_major_slice(entries, rows, columns)
+    } else {
+        MatRef::from_column_major_slice(entries, rows, columns)
+    }
+}
+
+fn exclusive(a: &mut Array2<f64>) -> MatMut<'_, f64> {
+    let ((rows, columns), by_rows) = (a.dim(), a.is_standard_layout());
+    let entries = a.as_slice_memory_order_mut().expect("owned arrays are contiguous");
+    if by_rows {
+        MatMut::from_row_major_slice_mut(entries, rows, columns)
+    } else {
+        MatMut::from_column_major_slice_mut(entries, rows, columns)
+    }
+}
+
+/// `A B`, stored by columns.
+pub(crate) fn multiply(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Array2<f64> {
+    let mut product = Array2::zeros((a.nrows(), b.ncols()).f());
+    matmul(exclusive(&mut product), Accum::Replace, shared(&contiguous(a)), shared(&contiguous(b)), 1.0, Par::Seq);
+    product
+}
+
+/// Adds `AᵀA` to the upper triangle of `gram`. The lower triangle is unspecified.
+pub(crate) fn add_gram(gram: &mut Array2<f64>, a: ArrayView2<f64>) {
+    let a = contiguous(a);
+    let (sum, a) = (exclusive(gram), shared(&a));
+    triangular::matmul(sum, TriangularUpper, Accum::Add, a.transpose(), Rectangular, a, Rectangular, 1.0, Par::Seq);
+}
+
+/// The upper triangle `R` with `RᵀR = A`, from the upper triangle of a positive definite `A`.
+pub(crate) fn cholesky(a: ArrayView2<f64>) -> Option<Array2<f64>> {
+    let mut factor = Array2::from_shape_fn(a.dim(), |(i, j)| if i <= j { a[[i, j]] } else { 0.0 });
+    let mut memory = MemBuffer::new(cholesky_in_place_scratch::<f64>(a.nrows(), Par::Seq, Default::default()));
+    let lower = exclusive(&mut factor).transpose_mut();
+    cholesky_in_place(lower, Default::default(), Par::Seq, MemStack::new(&mut memory), Default::default()).ok()?;
+    Some(factor)
+}
+
+/// The inverse of an upper triangle with no zero on its diagonal.
+pub(crate) fn invert_upper(a: ArrayView2<f64>) -> Array2<f64> {
+    let mut inverse = Array2::zeros(a.dim());
+    invert_upper_triangular(exclusive(&mut inverse), shared(&contiguous(a)), Par::Seq);
+    inverse
+}
+
+/// Eigenvalues, smallest first, and eigenvectors, from the upper triangle of a symmetric matrix.
+pub(crate) fn eigen(a: ArrayView2<f64>) -> Result<(Array1<f64>, Array2<f64>), Error> {
+    let size = a.nrows();
+    let (mut values, mut vectors) = (vec![0.0; size], Array2::zeros((size, size).f()));
+    let mut memory =
+        MemBuffer::new(self_adjoint_evd_scratch::<f64>(size, ComputeEigenvectors::Yes, Par::Seq, Default::default()));
+    self_adjoint_evd(
+        shared(&contiguous(a)).transpose(),
+        DiagMut::from_slice_mut(&mut values),
+        Some(exclusive(&mut vectors)),
+        Par::Seq,
+        MemStack::new(&mut memory),
+        Default::default(),
+    )
+    .map_err(|_| Error::NoConvergence)?;
+    Ok((values.into(), vectors))
+}
+
+pub(crate) fn svd(a: ArrayView2<f64>) -> Result<Svd, Error> {
+    // faer 0.24's divide-and-conquer SVD and its QR shortcut can both lose digits silently.
+    let safe = SvdParams { recursion_threshold: usize::MAX, qr_ratio_threshold: f64::INFINITY, ..Auto::<f64>::auto() };
+    let (rows, columns) = a.dim();
+    let size = rows.min(columns);
+    let (mut u, mut values, mut v) = (Array2::zeros((rows, size).f()), vec![0.0; size], Array2::zeros((columns, size).f()));
+    let mut memory = MemBuffer::new(svd_scratch::<f64>(rows, columns, Thin, Thin, Par::Seq, safe.into()));
+    faer::linalg::svd::svd(
+        shared(&contiguous(a)),
+        DiagMut::from_slice_mut(&mut values),
+        Some(exclusive(&mut u)),
+        Some(exclusive(&mut v)),
+        Par::Seq,
+        MemStack::new(&mut memory),
+        safe.into(),
+    )
+    .map_err(|_| Error::NoConvergence)?;
+    Ok(Svd { u, values: values.into(), v })
+}

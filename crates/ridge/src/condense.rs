@@ -1,0 +1,127 @@
+//! Patches that follow the data: long where the curve is smooth, single rows where it is not.
+
+use ndarray::s;
+use rayon::prelude::*;
+use ridge_basis_basis::Span;
+
+use crate::block::Block;
+use crate::panels::{BUFFER, Panel, TERMS};
+use crate::{Data, Patches, parallel};
+
+/// `[x, t, √weight]`.
+type Row = [f64; 3];
+
+/// A stretch with fewer rows than this keeps them as they are.
+const FEWEST: usize = 3 * TERMS;
+/// The rows are cut into at least this many stretches, so that the noise can vary between them.
+const STRETCHES: usize = 64;
+/// A stretch is smooth if this many of its polynomials leave only noise. The others are a margin.
+const SMOOTH_TERMS: usize = 4;
+
+impl Patches {
+    /// The rows in order of x, with every stretch on which they show no detail made one patch.
+    ///
+    /// A patch then serves functions down to about half its length, and the data hold nothing finer.
+    pub fn condense(data: &Data) -> Self {
+        let rows = sorted(data);
+        let frame = data.target_frame();
+        // A cut moves forward to the end of a run of equal x.
+        let cut = |stretch: usize| match rows.len() * stretch / STRETCHES {
+            0 => 0,
+            at => rows.partition_point(|row| row[0] <= rows[at - 1][0]),
+        };
+        let task = |stretches: std::ops::Range<usize>| {
+            let (mut patches, mut block) = (Self::new(frame), Block::default());
+            stretches.for_each(|stretch| patches.divide(&rows[cut(stretch)..cut(stretch + 1)], &mut block));
+            patches
+        };
+        parallel::reduce(0..STRETCHES, if rows.len() < 1 << 15 { STRETCHES } else { 1 }, &task, &Self::append)
+    }
+
+    fn divide(&mut self, rows: &[Row], block: &mut Block) {
+        let distinct = || rows.chunk_by(|a, b| a[0] == b[0]);
+        if distinct().nth(FEWEST).is_none() {
+            return distinct().for_each(|rows| self.push_point(rows));
+        }
+        let (span, frame) = (Span { low: rows[0][0], high: rows[rows.len() - 1][0] }, (self.level(), self.unit()));
+        let mut panel = Panel::EMPTY;
+        rows.chunks(BUFFER).for_each(|rows| panel.absorb(rows, span, frame, block));
+        // Nodes are rounded to doubles, which must not move them much.
+        let resolved = span.length() > 1e-9 * span.low.abs();
+        if resolved && is_smooth(rows, span, frame, &panel) {
+            return self.push_panel(span, &panel);
+        }
+        let middle = rows[rows.len() / 2][0];
+        let cut = rows.partition_point(|row| if middle < span.high { row[0] <= middle } else { row[0] < middle });
+        self.divide(&rows[..cut], block);
+        self.divide(&rows[cut..], block);
+    }
+}
+
+/// The rows of non-zero weight in order of x: a counting sort into buckets that then sort in cache.
+fn sorted(data: &Data) -> Vec<Row> {
+    let (x, t) = (data.x().slice_move(s![.., 0]), data.t());
+    let kept = || (0..t.len()).map(|row| [x[row], t[row], data.root_weight(row)]).filter(|row| row[2] > 0.0);
+    let by_x = |a: &Row, b: &Row| a[0].total_cmp(&b[0]);
+    let buckets = (t.len() / 512).min(4096);
+    if buckets < 32 || x.iter().is_sorted() {
+        let mut rows: Vec<_> = kept().collect();
+        rows.sort_unstable_by(by_x);
+        return rows;
+    }
+    let (low, gain) = (data.span().low, buckets as f64 / data.span().length());
+    let bucket = |row: &Row| (((row[0] - low) * gain) as usize).min(buckets - 1);
+    let mut next = vec![0; buckets];
+    kept().for_each(|row| next[bucket(&row)] += 1);
+    let mut total = 0;
+    next.iter_mut().for_each(|next| (*next, total) = (total, total + *next));
+    let mut rows = vec![[0.0; 3]; total];
+    for row in kept() {
+        let next = &mut next[bucket(&row)];
+        rows[*next] = row;
+        *next += 1;
+    }
+    let mut rest = &mut rows[..];
+    let lengths = std::iter::once(next[0]).chain(next.windows(2).map(|pair| pair[1] - pair[0]));
+    let runs: Vec<_> = lengths.filter_map(|length| rest.split_off_mut(..length)).collect();
+    runs.into_par_iter().for_each(|run| run.sort_unstable_by(by_x));
+    rows
+}
+
+/// Whether the residuals of a cubic look like noise in sums over 1, 2, 4, … neighbouring rows.
+fn is_smooth(rows: &[Row], span: Span, (level, unit): (f64, f64), panel: &Panel) -> bool {
+    let triangle = &panel.triangle;
+    let mut c = [0.0; SMOOTH_TERMS];
+    for j in (0..SMOOTH_TERMS).rev() {
+        let known: f64 = (j + 1..SMOOTH_TERMS).map(|k| triangle[j][k] * c[k]).sum();
+        c[j] = (triangle[j][TERMS] - known) / triangle[j][j];
+    }
+    let (middle, gain, per_unit) = (span.at(0.5), 2.0 / span.length(), unit.recip());
+    let residual = |&[x, t, root_weight]: &Row| {
+        let u = (x - middle) * gain;
+        let cubic = c[0] + c[1] * u + c[2] * (2.0 * u * u - 1.0) + c[3] * u * (4.0 * u * u - 3.0);
+        ((t - level) * per_unit - cubic) * root_weight
+    };
+    let mut sums: Vec<f64> = rows.iter().map(residual).collect();
+    let total: f64 = sums.iter().map(|residual| residual * residual).sum();
+    if total <= (1e-10 * triangle[0][0]).powi(2) {
+        return true;
+    }
+    let mut noise = total / (rows.len() - SMOOTH_TERMS) as f64;
+    let higher: f64 = triangle[SMOOTH_TERMS..TERMS].iter().map(|row| row[TERMS].powi(2)).sum();
+    if !(0.0..30.0).contains(&(higher / (triangle[TERMS][TERMS].powi(2) / (rows.len() - TERMS) as f64))) {
+        return false;
+    }
+    // Among so many sums, pure noise passes both bounds nearly always.
+    let loudest = 2.0 * (rows.len() as f64).ln() + 12.0;
+    while sums.len() >= 4 {
+        let (energy, peak) = sums.iter().fold((0.0, 0f64), |(energy, peak), sum| (energy + sum * sum, peak.max(sum * sum)));
+        let count = sums.len() as f64;
+        if !(energy <= noise * (count + 4.0 * (2.0 * count).sqrt()) && peak <= noise * loudest) {
+            return false;
+        }
+        sums = sums.chunks_exact(2).map(|pair| pair[0] + pair[1]).collect();
+        noise *= 2.0;
+    }
+    true
+}

@@ -1,0 +1,242 @@
+use std::borrow::Cow;
+use std::ops::Range;
+
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, AsArray, Axis, s};
+use ridge_basis_basis::{Basis, Span};
+
+use crate::survey::{extent, unit_near};
+use crate::{Error, parallel};
+
+/// Anything that holds values of x: one column as a slice, `Vec`, array or 1-D ndarray, or several
+/// as a 2-D ndarray with a row for each point. Any strides will do.
+pub trait Points<'a> {
+    /// A view with a row for each point.
+    fn rows(self) -> ArrayView2<'a, f64>;
+}
+
+macro_rules! one_column {
+    ($($(#[$length:ident])? $kind:ty),*) => {$(
+        impl<'a $(, const $length: usize)?> Points<'a> for $kind {
+            fn rows(self) -> ArrayView2<'a, f64> {
+                ArrayView1::from(self).insert_axis(Axis(1))
+            }
+        }
+    )*};
+}
+
+one_column!(&'a [f64], &'a Vec<f64>, #[N] &'a [f64; N], &'a Array1<f64>);
+
+impl<'a> Points<'a> for ArrayView1<'a, f64> {
+    fn rows(self) -> ArrayView2<'a, f64> {
+        self.insert_axis(Axis(1))
+    }
+}
+
+impl<'a> Points<'a> for ArrayView2<'a, f64> {
+    fn rows(self) -> ArrayView2<'a, f64> {
+        self
+    }
+}
+
+impl<'a> Points<'a> for &'a Array2<f64> {
+    fn rows(self) -> ArrayView2<'a, f64> {
+        self.view()
+    }
+}
+
+/// Borrowed rows to fit, checked: inputs `x`, targets `t`, and perhaps each row's weight or σ.
+#[derive(Debug, Clone, Copy)]
+pub struct Data<'a> {
+    x: ArrayView2<'a, f64>,
+    t: ArrayView1<'a, f64>,
+    weighting: Weighting<'a>,
+    /// The geometric mean of σ, or of `1/√weight`.
+    typical_sigma: f64,
+    absolute: bool,
+    rows: usize,
+    x_span: Span,
+    t_span: Span,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Weighting<'a> {
+    Equal,
+    Weights(ArrayView1<'a, f64>),
+    Sigma(ArrayView1<'a, f64>),
+}
+
+impl<'a> Data<'a> {
+    /// Rows of equal weight.
+    ///
+    /// # Errors
+    /// The lengths differ, or a value is NaN or infinite.
+    pub fn new(x: impl Points<'a>, t: impl AsArray<'a, f64>) -> Result<Self, Error> {
+        let (x, t) = (x.rows(), t.into());
+        same_length(x.nrows(), "y", t.len())?;
+        let (x_span, t_span) = (extent("x", x)?, extent("y", Points::rows(t))?);
+        Ok(Self { x, t, weighting: Weighting::Equal, typical_sigma: 1.0, absolute: false, rows: t.len(), x_span, t_span })
+    }
+
+    /// Gives each row a relative precision `1/σ²`. A common factor changes nothing, and a weight of
+    /// zero deletes its row.
+    ///
+    /// # Errors
+    /// The length differs, or a weight is negative or not finite.
+    pub fn weights(mut self, weights: impl AsArray<'a, f64>) -> Result<Self, Error> {
+        let weights = weights.into();
+        let least = self.check("weight", weights, |weight| weight >= 0.0, "zero or more")?;
+        if least == 0.0 {
+            let kept = || (0..weights.len()).filter(|&row| weights[row] > 0.0);
+            let join = |span: Span, value: &f64| span.join(Span::around(*value, 0.0));
+            self.rows = kept().count();
+            self.x_span = kept().fold(Span::EMPTY, |span, row| self.x.row(row).iter().fold(span, join));
+            self.t_span = kept().map(|row| &self.t[row]).fold(Span::EMPTY, join);
+        }
+        let typical_sigma = (-mean_logarithm(weights, self.rows) / 2.0).exp();
+        Ok(Self { weighting: Weighting::Weights(weights), typical_sigma, absolute: false, ..self })
+    }
+
+    /// Gives each row's standard deviation, up to a common factor that the fit estimates.
+    ///
+    /// # Errors
+    /// The length differs, or a σ is not positive and finite.
+    pub fn sigma(self, sigma: impl AsArray<'a, f64>) -> Result<Self, Error> {
+        let sigma = sigma.into();
+        self.check("sigma", sigma, |sigma| sigma > 0.0, "positive")?;
+        let typical_sigma = mean_logarithm(sigma, self.rows).exp();
+        Ok(Self { weighting: Weighting::Sigma(sigma), typical_sigma, absolute: false, ..self })
+    }
+
+    /// Gives each row's standard deviation exactly, so that the noise is not estimated.
+    ///
+    /// # Errors
+    /// As [`sigma`](Self::sigma).
+    pub fn absolute_sigma(self, sigma: impl AsArray<'a, f64>) -> Result<Self, Error> {
+        Ok(Self { absolute: true, ..self.sigma(sigma)? })
+    }
+
+    /// Checks weights or σ, and returns the least. Rows that earlier weights deleted must stay out.
+    fn check(&self, name: &'static str, values: ArrayView1<f64>, allowed: fn(f64) -> bool, rule: &'static str) -> Result<f64, Error> {
+        same_length(self.t.len(), name, values.len())?;
+        if self.rows < self.t.len() {
+            return Err(Error::Mismatch("two sets of weights"));
+        }
+        let least = extent(name, Points::rows(values))?.low;
+        if allowed(least) {
+            return Ok(least);
+        }
+        let row = values.iter().position(|&value| !allowed(value)).expect("the least is not allowed");
+        Err(Error::OutOfRange { name, row, value: values[row], rule })
+    }
+
+    /// The inputs, a row for each point.
+    pub fn x(&self) -> ArrayView2<'a, f64> {
+        self.x
+    }
+
+    /// The targets.
+    pub fn t(&self) -> ArrayView1<'a, f64> {
+        self.t
+    }
+
+    /// How many rows have a weight above zero.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The smallest and largest x of those rows.
+    pub fn span(&self) -> Span {
+        self.x_span
+    }
+
+    /// Whether rows have their own weight or σ.
+    pub fn is_weighted(&self) -> bool {
+        !matches!(self.weighting, Weighting::Equal)
+    }
+
+    /// The geometric mean of σ, if σ was given as absolute.
+    pub fn known_noise(&self) -> Option<f64> {
+        self.absolute.then_some(self.typical_sigma)
+    }
+
+    /// The typical σ over this row's: the square root of its weight, scaled to a geometric mean of 1.
+    #[inline]
+    pub fn root_weight(&self, row: usize) -> f64 {
+        match self.weighting {
+            Weighting::Equal => 1.0,
+            Weighting::Weights(weights) => weights[row].sqrt() * self.typical_sigma,
+            Weighting::Sigma(sigma) => self.typical_sigma / sigma[row],
+        }
+    }
+
+    /// The geometric mean of σ, or of `1/√weight`.
+    pub fn typical_sigma(&self) -> f64 {
+        self.typical_sigma
+    }
+
+    /// [`root_weight`](Self::root_weight) of several rows, unless all weights are equal.
+    #[doc(hidden)]
+    pub fn root_weights(&self, rows: Range<usize>) -> Option<Vec<f64>> {
+        let typical = self.typical_sigma;
+        match self.weighting {
+            Weighting::Equal => None,
+            Weighting::Weights(weights) => Some(contiguous(weights, rows).iter().map(|w| w.sqrt() * typical).collect()),
+            Weighting::Sigma(sigma) => Some(contiguous(sigma, rows).iter().map(|sigma| typical / sigma).collect()),
+        }
+    }
+
+    /// The first x column and the targets of some rows, copied only if they are strided.
+    #[doc(hidden)]
+    pub fn columns(&self, rows: Range<usize>) -> (Cow<'a, [f64]>, Cow<'a, [f64]>) {
+        (contiguous(self.x.index_axis_move(Axis(1), 0), rows.clone()), contiguous(self.t, rows))
+    }
+
+    /// A level and a unit that bring the targets to about −1…1.
+    pub(crate) fn target_frame(&self) -> (f64, f64) {
+        let Span { low, high } = self.t_span;
+        // Zero stays the level where it can, since rows of great weight may lie close to it.
+        let level = 0f64.clamp(low, high);
+        (level, unit_near((high - level).max(level - low)))
+    }
+
+    /// Checks that `basis` takes these rows.
+    pub(crate) fn suit(&self, basis: &dyn Basis) -> Result<(), Error> {
+        suit(basis, self.x)
+    }
+
+    /// Checks that `x` is finite and has the columns that `basis` takes, and gives its extent.
+    ///
+    /// # Errors
+    /// It has not.
+    #[doc(hidden)]
+    pub fn check_points(basis: &dyn Basis, x: ArrayView2<f64>) -> Result<Span, Error> {
+        suit(basis, x).and_then(|()| extent("x", x))
+    }
+}
+
+fn suit(basis: &dyn Basis, x: ArrayView2<f64>) -> Result<(), Error> {
+    let (wanted, given) = (basis.inputs(), x.ncols());
+    (wanted == given).then_some(()).ok_or(Error::Columns { wanted, given })
+}
+
+fn same_length(x: usize, name: &'static str, other: usize) -> Result<(), Error> {
+    (x == other).then_some(()).ok_or(Error::Lengths { x, name, other })
+}
+
+pub(crate) fn contiguous(values: ArrayView1<'_, f64>, rows: Range<usize>) -> Cow<'_, [f64]> {
+    let values = values.slice_move(s![rows]);
+    values.to_slice().map_or_else(|| values.to_vec().into(), Cow::Borrowed)
+}
+
+/// The mean logarithm of the `count` positive values, with one `ln` for each eight of ordinary size.
+fn mean_logarithm(values: ArrayView1<f64>, count: usize) -> f64 {
+    let of_eight = |eight: &[f64]| {
+        if eight.iter().all(|value| (1e-30..1e30).contains(value)) {
+            eight.iter().product::<f64>().ln()
+        } else {
+            eight.iter().filter(|&&value| value > 0.0).map(|value| value.ln()).sum()
+        }
+    };
+    let piece = |rows| contiguous(values, rows).chunks(8).map(of_eight).sum::<f64>();
+    parallel::reduce(0..values.len(), 1 << 15, &piece, &|a, b| a + b) / count.max(1) as f64
+}

@@ -1,0 +1,29 @@
+//! Threads whose results do not depend on how many there are.
+
+use std::ops::Range;
+
+/// Halves `range` until its pieces are at most `longest`, maps each, and merges them in order.
+///
+/// The tree depends on the lengths alone, and a single piece starts no thread.
+pub fn reduce<T: Send>(
+    range: Range<usize>,
+    longest: usize,
+    map: &(impl Fn(Range<usize>) -> T + Sync),
+    merge: &(impl Fn(T, T) -> T + Sync),
+) -> T {
+    if range.len() <= longest.max(1) {
+        return map(range);
+    }
+    let middle = range.start + range.len() / 2;
+    let (left, right) = rayon::join(
+        || reduce(range.start..middle, longest, map, merge),
+        || reduce(middle..range.end, longest, map, merge),
+    );
+    merge(left, right)
+}
+
+/// `range` in consecutive pieces of at most `length`.
+pub fn pieces(range: Range<usize>, length: usize) -> impl Iterator<Item = Range<usize>> {
+    let end = range.end;
+    range.step_by(length.max(1)).map(move |start| start..end.min(start + length.max(1)))
+}

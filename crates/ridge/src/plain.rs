@@ -1,0 +1,204 @@
+//! The plain route: every function at every row, a block at a time.
+
+use std::ops::Range;
+
+use fearless_simd::dispatch;
+use ndarray::{Array1, Array2, ArrayViewMut2, Axis, ShapeBuilder, s};
+use ridge_basis_basis::Basis;
+use ridge_basis_basis::simd::level;
+
+use crate::block::Block;
+use crate::householder::{block_rows, fold, fold_rows};
+use crate::summary::eliminate_constant;
+use crate::survey::column_units;
+use crate::{Data, Error, Solver, backend, parallel};
+
+/// The Gram matrix is trusted up to this condition number, which leaves about ten digits.
+pub(crate) const TRUSTED_CONDITION: f64 = 1e6;
+
+/// The root of a [`Summary`](crate::Summary). It is not finite if the basis was not.
+pub(crate) fn reduce(basis: &dyn Basis, data: &Data, solver: Solver) -> Array2<f64> {
+    let columns = basis.count() + 2;
+    let rows = Rows::new(basis, data);
+    let root = match solver {
+        _ if data.rows() < columns => eliminate_constant(rows.all()),
+        Solver::Normal => Gram::of(&rows).root(),
+        Solver::Auto if columns > 32 && data.rows() > 4 * columns => {
+            Gram::of(&rows).trusted_root().unwrap_or_else(|| rows.triangle())
+        }
+        _ => rows.triangle(),
+    };
+    restore(root, &rows.origin, &rows.gain.mapv(f64::recip))
+}
+
+/// The root of `[1 Φ t]`, from that of the same columns less `origin` and divided by `units`.
+pub(crate) fn restore(mut root: Array2<f64>, origin: &Array1<f64>, units: &Array1<f64>) -> Array2<f64> {
+    root *= units;
+    let constant = root[[0, 0]];
+    root.row_mut(0).scaled_add(constant, origin);
+    root
+}
+
+/// The first place where the basis is not finite.
+pub(crate) fn blame(basis: &dyn Basis, data: &Data) -> Option<Error> {
+    (0..data.t().len()).filter(|&row| data.root_weight(row) > 0.0).find_map(|row| {
+        let x = data.x().row(row).to_vec();
+        let function = (0..basis.count()).find(|&function| !basis.value(function, &x).is_finite())?;
+        Some(Error::BasisNotFinite { function, row })
+    })
+}
+
+/// The rows of `[1 Φ t]`, shifted and scaled so that no offset costs digits and no square overflows.
+struct Rows<'a, 'd> {
+    basis: &'a dyn Basis,
+    data: &'a Data<'d>,
+    origin: Array1<f64>,
+    gain: Array1<f64>,
+}
+
+impl<'a, 'd> Rows<'a, 'd> {
+    fn new(basis: &'a dyn Basis, data: &'a Data<'d>) -> Self {
+        let (count, length) = (basis.count(), data.t().len());
+        let kept = |rows: Range<usize>| rows.into_iter().find(|&row| data.root_weight(row) > 0.0);
+        let sampled: Vec<_> = parallel::pieces(0..length, length.div_ceil(8)).filter_map(kept).collect();
+        let mut sample = Array2::zeros((sampled.len(), count + 2).f());
+        basis.design(data.x().select(Axis(0), &sampled).view(), sample.slice_mut(s![.., 1..=count]));
+        // Only a column that keeps away from zero is shifted, so that small entries keep their digits.
+        let mut origin = sample.map_axis(Axis(0), |column| {
+            let first = column[0];
+            if column.iter().all(|value| (value - first).abs() < first.abs()) { first } else { 0.0 }
+        });
+        // A sample can miss a local function's peak, so columns of ordinary size are left as they are.
+        let ordinary = 1e-70..1e70;
+        let mut gain = column_units(sample.view()).mapv_into(|unit| if ordinary.contains(&unit) { 1.0 } else { unit.recip() });
+        let (level, unit) = data.target_frame();
+        (origin[count + 1], gain[count + 1]) = (level, unit.recip());
+        Self { basis, data, origin, gain }
+    }
+
+    fn fill(&self, rows: Range<usize>, mut out: ArrayViewMut2<f64>) {
+        let count = self.basis.count();
+        out.column_mut(0).fill(1.0);
+        self.basis.design(self.data.x().slice(s![rows.clone(), ..]), out.slice_mut(s![.., 1..=count]));
+        out.column_mut(count + 1).assign(&self.data.t().slice(s![rows.clone()]));
+        let weights = self.data.root_weights(rows);
+        dispatch!(level(), _simd => self.normalise(out, weights.as_deref()));
+    }
+
+    #[inline(always)]
+    fn normalise(&self, mut out: ArrayViewMut2<f64>, weights: Option<&[f64]>) {
+        // A deleted row may hold anything, and zero times infinity is not zero.
+        let weighted = |value: f64, weight: f64| if weight == 0.0 { 0.0 } else { value * weight };
+        let (origin, gain) = (self.origin.as_slice().expect("owned"), self.gain.as_slice().expect("owned"));
+        if out.is_standard_layout() {
+            for (index, row) in out.rows_mut().into_iter().enumerate() {
+                let weight = weights.map_or(1.0, |weights| weights[index]);
+                for ((entry, origin), gain) in row.into_slice().expect("by rows").iter_mut().zip(origin).zip(gain) {
+                    *entry = weighted((*entry - origin) * gain, weight);
+                }
+            }
+            return;
+        }
+        for ((column, &origin), &gain) in out.columns_mut().into_iter().zip(origin).zip(gain) {
+            let column = column.into_slice().expect("by columns");
+            if (origin, gain) != (0.0, 1.0) {
+                column.iter_mut().for_each(|entry| *entry = (*entry - origin) * gain);
+            }
+            for (entry, &weight) in column.iter_mut().zip(weights.unwrap_or_default()) {
+                *entry = weighted(*entry, weight);
+            }
+        }
+    }
+
+    fn all(&self) -> Array2<f64> {
+        let length = self.data.t().len();
+        let mut all = Array2::zeros((self.data.rows(), self.origin.len()));
+        if self.data.rows() == length {
+            self.fill(0..length, all.view_mut());
+        } else {
+            let kept = (0..length).filter(|&row| self.data.root_weight(row) > 0.0);
+            for (row, out) in kept.zip(all.axis_chunks_iter_mut(Axis(0), 1)) {
+                self.fill(row..row + 1, out);
+            }
+        }
+        all
+    }
+
+    /// How many rows make a thread's task: worth starting, and long beside the cost of a merge.
+    fn task_rows(&self) -> usize {
+        let columns = self.origin.len();
+        ((1 << 23) / (columns * (columns + 20))).max(8 * columns).max(self.data.t().len().div_ceil(64))
+    }
+
+    fn triangle(&self) -> Array2<f64> {
+        let columns = self.origin.len();
+        let task = |rows| {
+            let (mut triangle, mut block) = (Array2::zeros((columns, columns)), Block::default());
+            for rows in parallel::pieces(rows, block_rows(columns)) {
+                block.reshape(rows.len(), columns);
+                self.fill(rows, block.view_mut());
+                fold(triangle.as_slice_mut().expect("owned"), &mut block);
+            }
+            triangle
+        };
+        parallel::reduce(0..self.data.t().len(), self.task_rows(), &task, &|mut a, b| {
+            fold_rows(&mut a, b.view());
+            a
+        })
+    }
+}
+
+/// The normal equations, scaled to a unit diagonal.
+struct Gram {
+    correlation: Array2<f64>,
+    norms: Array1<f64>,
+}
+
+impl Gram {
+    fn of(rows: &Rows) -> Self {
+        let columns = rows.origin.len();
+        let by_columns = rows.basis.inputs() == 1 || !rows.data.x().is_standard_layout();
+        let task = |range| {
+            let (mut gram, mut block) = (Array2::zeros((columns, columns)), Array2::zeros((0, 0)));
+            for range in parallel::pieces(range, 248) {
+                if block.nrows() != range.len() {
+                    block = Array2::zeros((range.len(), columns).set_f(by_columns));
+                }
+                rows.fill(range, block.view_mut());
+                backend::add_gram(&mut gram, block.view());
+            }
+            gram
+        };
+        let gram = parallel::reduce(0..rows.data.t().len(), rows.task_rows(), &task, &|a, b| a + b);
+        let norms = gram.diag().mapv(|square: f64| if square > 0.0 { square.sqrt() } else { 1.0 });
+        let correlation = gram / &norms / norms.view().insert_axis(Axis(1));
+        Self { correlation, norms }
+    }
+
+    fn cholesky(&self) -> Option<Array2<f64>> {
+        self.correlation.iter().all(|entry| entry.is_finite()).then(|| backend::cholesky(self.correlation.view()))?
+    }
+
+    /// The Cholesky factor, if the conditioning shows that it kept the digits of the weights and,
+    /// through the last column, of the residual.
+    fn trusted_root(&self) -> Option<Array2<f64>> {
+        let factor = self.cholesky()?;
+        let inverse_trace = backend::invert_upper(factor.view()).fold(0.0, |sum, entry| sum + entry * entry);
+        (inverse_trace < TRUSTED_CONDITION).then(|| factor * &self.norms)
+    }
+
+    /// The Cholesky factor, or for a singular matrix the triangle of its resolved eigenvectors.
+    fn root(&self) -> Array2<f64> {
+        let resolved = || {
+            let (values, vectors) = backend::eigen(self.correlation.view()).ok()?;
+            let floor = values.len() as f64 * f64::EPSILON * values[values.len() - 1];
+            let lengths = values.mapv(|value| if value > floor { value.sqrt() } else { 0.0 });
+            let mut triangle = Array2::zeros(vectors.dim());
+            fold_rows(&mut triangle, (vectors * lengths).t());
+            Some(triangle)
+        };
+        let finite = self.correlation.iter().all(|entry| entry.is_finite());
+        let factor = self.cholesky().or_else(|| finite.then(resolved)?);
+        factor.unwrap_or_else(|| self.correlation.mapv(|_| f64::NAN)) * &self.norms
+    }
+}

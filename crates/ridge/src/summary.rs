@@ -1,0 +1,161 @@
+use ndarray::{Array2, ArrayView2, Axis, concatenate, s};
+use ridge_basis_basis::{Basis, Span};
+
+use crate::householder::fold_rows;
+use crate::survey::column_units;
+use crate::{Data, Error, Patches, panels, plain};
+
+/// The most that the smaller of the row count and the function count may be.
+pub const MAX_RANK: usize = 10_000;
+
+/// How rows are reduced and solved.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+pub enum Solver {
+    /// The fastest route that keeps the digits: panels, the normal equations, or Householder QR.
+    #[default]
+    Auto,
+    /// The Gram matrix and its Cholesky factor. Fast, but it squares the condition number.
+    Normal,
+    /// Householder QR of every row, then a singular value decomposition.
+    Svd,
+}
+
+/// All that a fit needs to know of its rows, in memory that does not grow with them.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Summary {
+    /// A matrix with the Gram matrix of the weighted `[1 Φ t]`, and zeros below its first entry. It is
+    /// the square upper triangle, or has one row for each row of the data if those are fewer.
+    pub(crate) root: Array2<f64>,
+    pub(crate) rows: usize,
+    /// The σ that has weight 1 in `root`: the geometric mean.
+    pub(crate) typical_sigma: f64,
+    pub(crate) absolute: bool,
+    pub(crate) span: Span,
+}
+
+impl Summary {
+    /// Reads the rows once.
+    ///
+    /// # Errors
+    /// There are no rows, or too many for so many functions; the basis takes other columns, or is not
+    /// finite at some row.
+    pub fn new(basis: &dyn Basis, data: &Data, solver: Solver) -> Result<Self, Error> {
+        data.suit(basis)?;
+        Self::check_size(data.rows(), basis.count())?;
+        let scale = basis.finest_scale(data.span()).filter(|_| solver == Solver::Auto);
+        let patches = scale.filter(|_| panels::pay_for(basis.count())).and_then(|scale| Patches::panels(data, scale));
+        if let Some(summary) = patches.and_then(|patches| Self::of_patches(basis, data, &patches).ok()) {
+            return Ok(summary);
+        }
+        Self::of_root(plain::reduce(basis, data, solver), data).map_err(|error| plain::blame(basis, data).unwrap_or(error))
+    }
+
+    /// The summary of `data`, from patches of it that are fine enough for this basis.
+    ///
+    /// # Errors
+    /// The basis is not finite everywhere on the patches.
+    pub fn of_patches(basis: &dyn Basis, data: &Data, patches: &Patches) -> Result<Self, Error> {
+        Self::of_root(patches.reduce(basis), data)
+    }
+
+    fn of_root(root: Array2<f64>, data: &Data) -> Result<Self, Error> {
+        let (rows, span) = (data.rows(), data.span());
+        let summary = Self { root, rows, typical_sigma: data.typical_sigma(), absolute: data.known_noise().is_some(), span };
+        summary.is_finite().then_some(summary).ok_or(Error::Overflow)
+    }
+
+    fn is_finite(&self) -> bool {
+        self.root.fold(0.0, |zero, entry| zero + entry * 0.0) == 0.0
+    }
+
+    fn check_size(rows: usize, functions: usize) -> Result<(), Error> {
+        match rows {
+            0 => Err(Error::NoRows),
+            _ if rows.min(functions) > MAX_RANK => Err(Error::TooLarge { rows, functions }),
+            _ => Ok(()),
+        }
+    }
+
+    /// The summary of both sets of rows, which must have been read with the same basis.
+    ///
+    /// # Errors
+    /// The bases differ in size, only one has absolute σ, or together they are too large.
+    pub fn merge(&self, other: &Self) -> Result<Self, Error> {
+        if self.root.ncols() != other.root.ncols() {
+            return Err(Error::Mismatch("bases"));
+        }
+        if self.absolute != other.absolute {
+            return Err(Error::Mismatch("kinds of sigma"));
+        }
+        let rows = self.rows.checked_add(other.rows).ok_or(Error::Overflow)?;
+        Self::check_size(rows, self.functions())?;
+        let share = other.rows as f64 / rows as f64;
+        let typical_sigma = self.typical_sigma * (share * (other.typical_sigma.ln() - self.typical_sigma.ln())).exp();
+        let [a, b] = [self, other].map(|part| &part.root * (typical_sigma / part.typical_sigma));
+        let root = compress(concatenate![Axis(0), a, b].view());
+        let merged = Self { root, rows, typical_sigma, absolute: self.absolute, span: self.span.join(other.span) };
+        merged.is_finite().then_some(merged).ok_or(Error::Overflow)
+    }
+
+    /// How many rows were read.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// How many basis functions there are, the bias aside.
+    pub fn functions(&self) -> usize {
+        self.root.ncols() - 2
+    }
+
+    /// The smallest and largest x.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    /// Checks a summary that was read from a file.
+    ///
+    /// # Errors
+    /// [`Error::Damaged`] unless it could have come from rows and this basis.
+    pub fn validate(&self, basis: &dyn Basis) -> Result<(), Error> {
+        let columns = basis.count() + 2;
+        let sound = self.rows > 0
+            && self.root.dim() == (self.rows.min(columns), columns)
+            && self.is_finite()
+            && self.root[[0, 0]] > 0.0
+            && self.typical_sigma > 0.0
+            && self.span.low <= self.span.high;
+        sound.then_some(()).ok_or(Error::Damaged("summary"))
+    }
+}
+
+/// Rows of `[1 Φ t]` of any size, brought to the form of [`Summary::root`].
+fn compress(rows: ArrayView2<f64>) -> Array2<f64> {
+    let columns = rows.ncols();
+    if rows.nrows() < columns {
+        return eliminate_constant(rows.as_standard_layout().into_owned());
+    }
+    let units = column_units(rows);
+    let mut triangle = Array2::zeros((columns, columns));
+    fold_rows(&mut triangle, (&rows / &units).view());
+    triangle * units
+}
+
+/// Reflects the first column onto its first entry, which centres the other columns below that row.
+pub(crate) fn eliminate_constant(mut rows: Array2<f64>) -> Array2<f64> {
+    let mut reflector = rows.column(0).to_owned();
+    let norm = reflector.dot(&reflector).sqrt();
+    reflector[0] += norm;
+    reflector /= (norm * reflector[0]).sqrt();
+    let mut shadow = ndarray::Array1::zeros(rows.ncols());
+    for (row, &share) in rows.rows().into_iter().zip(&reflector) {
+        shadow.scaled_add(share, &row);
+    }
+    for (mut row, &share) in rows.rows_mut().into_iter().zip(&reflector) {
+        row.scaled_add(-share, &shadow);
+    }
+    rows.row_mut(0).mapv_inplace(|entry| -entry);
+    rows.slice_mut(s![1.., 0]).fill(0.0);
+    rows
+}

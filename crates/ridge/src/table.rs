@@ -1,0 +1,110 @@
+use fearless_simd::{dispatch, f64x2, prelude::*};
+use ridge_basis_basis::Span;
+use ridge_basis_basis::simd::level;
+
+use crate::Estimate;
+use crate::chebyshev::{Grid, Interpolation};
+
+const TERMS: usize = 8;
+/// With this many panels to a Gaussian's width, the first term left out is below 10⁻¹⁶.
+const PER_SCALE: f64 = 20.0;
+
+/// The panels run backwards: a curve's mean and variance as polynomials on each, for many points.
+#[derive(Debug)]
+pub struct Table {
+    grid: Grid,
+    /// For each panel, the powers' coefficients for the mean and the variance, highest first.
+    /// They are NaN where a polynomial would not be accurate.
+    panels: Vec<[[f64; 2]; TERMS]>,
+    /// The unit of the standard deviation.
+    unit: f64,
+}
+
+impl Table {
+    /// Tabulates `exact` over `span`, or returns `None` if `points` are too few for that to pay.
+    ///
+    /// `scale_on` gives the curve's finest scale on any part of the span.
+    pub fn new(
+        span: Span,
+        points: usize,
+        scale_on: impl Fn(Span) -> Option<f64>,
+        exact: impl Fn(&[f64]) -> Vec<Estimate>,
+    ) -> Option<Self> {
+        let most = (points / (4 * TERMS)).min(1 << 17);
+        if most < 32 {
+            return None;
+        }
+        // Where there is finer detail than so many panels can follow, the table has holes.
+        let finest = scale_on(span)? / PER_SCALE;
+        let width = finest.max(1.2 * span.length() / most as f64);
+        let grid = Grid::covering(span, width.min(span.length() / 16.0), most)?;
+        let mut usable = Vec::new();
+        gather_smooth(&grid, 0..grid.count, &|span| scale_on(span).is_some_and(|scale| scale / PER_SCALE >= width), &mut usable);
+        if usable.len() < grid.count / 2 {
+            return None;
+        }
+        let interpolation = Interpolation::<TERMS>::new();
+        let values = exact(&usable.iter().flat_map(|&panel| interpolation.nodes_on(grid.span(panel))).collect::<Vec<_>>());
+        let unit = crate::survey::unit_near(values.iter().fold(0.0, |most, value| value.sd.max(most)));
+        let mut panels = vec![[[f64::NAN; 2]; TERMS]; grid.count];
+        for (&panel, values) in usable.iter().zip(values.chunks_exact(TERMS)) {
+            let series = |of: &dyn Fn(&Estimate) -> f64| {
+                // Differences from one value keep a large offset out of the higher terms.
+                let first = of(&values[0]);
+                let mut series = interpolation.to_coefficients.map(|row| row.iter().zip(values).map(|(w, v)| w * (of(v) - first)).sum::<f64>());
+                series[0] += first;
+                series
+            };
+            let (mean, variance) = (series(&|value| value.mean), series(&|value| (value.sd / unit).powi(2)));
+            if variance[TERMS - 1].abs() <= 1e-9 * variance[0] {
+                let (mean, variance) = (in_powers(mean), in_powers(variance));
+                panels[panel] = std::array::from_fn(|k| [mean[TERMS - 1 - k], variance[TERMS - 1 - k]]);
+            }
+        }
+        Some(Self { grid, panels, unit })
+    }
+
+    /// Looks up points of the span. Where the table has a hole, the standard deviation is NaN.
+    pub fn look_up(&self, x: &[f64], mean: &mut [f64], sd: &mut [f64]) {
+        dispatch!(level(), simd => self.horner(simd, x, mean, sd));
+    }
+
+    #[inline(always)]
+    fn horner<S: Simd>(&self, simd: S, x: &[f64], mean: &mut [f64], sd: &mut [f64]) {
+        let gain = 2.0 * self.grid.per_width;
+        for ((&x, mean), variance) in x.iter().zip(mean).zip(sd.iter_mut()) {
+            let panel = self.grid.panel_of(x);
+            let u = f64x2::splat(simd, (x - self.grid.middle(panel)) * gain);
+            let terms = &self.panels[panel];
+            let mut sum = f64x2::load_array(simd, terms[0]);
+            for &term in &terms[1..] {
+                sum = sum.mul_add(u, f64x2::load_array(simd, term));
+            }
+            [*mean, *variance] = sum.to_array();
+        }
+        sd.iter_mut().for_each(|sd| *sd = sd.sqrt() * self.unit);
+    }
+}
+
+/// Collects the panels on which `is_smooth` holds, asking of long runs first.
+fn gather_smooth(grid: &Grid, run: std::ops::Range<usize>, is_smooth: &dyn Fn(Span) -> bool, out: &mut Vec<usize>) {
+    if is_smooth(grid.span(run.start).join(grid.span(run.end - 1))) {
+        out.extend(run);
+    } else if run.len() > (grid.count / 512).max(1) {
+        let middle = run.start + run.len() / 2;
+        gather_smooth(grid, run.start..middle, is_smooth, out);
+        gather_smooth(grid, middle..run.end, is_smooth, out);
+    }
+}
+
+/// A Chebyshev series in powers, constant first. The terms fall so fast that this loses nothing.
+fn in_powers(mut series: [f64; TERMS]) -> [f64; TERMS] {
+    // Each pass uses Tₖ = 2uTₖ₋₁ − Tₖ₋₂ to take one factor of u out of all but the lowest term.
+    for lowest in 0..TERMS - 2 {
+        for k in (lowest + 2..TERMS).rev() {
+            series[k - 2] -= series[k];
+            series[k] *= 2.0;
+        }
+    }
+    series
+}
