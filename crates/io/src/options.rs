@@ -55,6 +55,7 @@ pub enum Delimiter {
 }
 
 impl Delimiter {
+    #[inline]
     pub(crate) fn byte(self) -> u8 {
         match self {
             Self::Comma => b',',

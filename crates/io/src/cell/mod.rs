@@ -102,12 +102,13 @@ pub(crate) fn is_sheet_error(text: &str) -> bool {
     (is_shouted && name.len() > 1) || is_one_of(name, &["N/A", "NA", "NV", "N/D", "N/B", "GETTING_DATA"])
 }
 
-/// Whether text that is no value was probably meant as one, such as `3.5O1`, `12 V` or `inf`.
+/// Whether text that is no value was probably meant as one, such as `3.5O1`, `12 V`, `about 1.5` or `inf`.
 pub(crate) fn resembles_number(text: &str) -> bool {
     let unsigned = text.trim_start_matches(['+', '-', '−', '.', '<', '>', '~', '(', '$', '€', '£', '¥']);
     let digits = text.bytes().filter(u8::is_ascii_digit).count();
     unsigned.starts_with(|c: char| c.is_ascii_digit())
         || (digits > 0 && text.contains(['.', ',']) && text.chars().count() <= digits + 3)
+        || text.rsplit(' ').next().is_some_and(|last| last.contains('.') && last.parse::<f64>().is_ok())
         || is_one_of(unsigned, &["inf", "infinity", "∞"])
 }
 

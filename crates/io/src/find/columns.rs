@@ -106,7 +106,7 @@ impl Chooser<'_> {
     }
 
     fn has_clock_beside(&self, column: usize) -> bool {
-        let is_bare_date = self.kind(column) == Kind::Date && !self.table.tallies[column].has_clock;
+        let is_bare_date = self.kind(column) == Kind::Date && !self.table.tallies[column].has_fraction;
         is_bare_date && self.kind(column + 1) == Kind::Time
     }
 

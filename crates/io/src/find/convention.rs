@@ -21,6 +21,10 @@ impl Evidence {
         }
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(super) fn cell_with(&self, clue: Clue) -> Option<&Quote> {
         self.0.iter().find(|entry| entry.0 == clue).map(|entry| &entry.1)
     }
@@ -41,7 +45,7 @@ impl Evidence {
             .filter_map(|(clue, cell)| if let Clue::Orders(fits) = clue { Some((fits, cell)) } else { None })
     }
 
-    fn sole_mark(&self) -> Option<Decimal> {
+    pub(super) fn sole_mark(&self) -> Option<Decimal> {
         sole([Decimal::Point, Decimal::Comma].into_iter().filter(|&mark| self.against_mark(mark).is_none()))
     }
 

@@ -151,19 +151,20 @@ impl Finder<'_> {
         let width = self.run.width();
         let is_spaced = self.delimiter == Some(Delimiter::Spaces);
         let mut row = if is_spaced && row.width != width { with_units_attached(row) } else { row.clone() };
-        // R writes no header cell over its row names.
-        let has_row_names =
-            self.run.tallies.first().is_some_and(|first| first.counts_rows() || first.texts > 0);
-        if self.delimiter.is_some()
-            && row.width + 1 == width
-            && self.run.tallies.len() == width
-            && width > 2
-            && has_row_names
-        {
+        if row.width + 1 == width && self.has_row_names() {
             row.cells.iter_mut().for_each(|cell| cell.0 += 1);
             row.width = width;
         }
         (!is_spaced || row.width == width).then_some(row)
+    }
+
+    /// Whether the first column may be R's row names, over which it writes no header cell.
+    fn has_row_names(&self) -> bool {
+        let (tallies, width) = (&self.run.tallies, self.run.width());
+        // With commas and whole numbers only, the extra cell is more likely half of a decimal.
+        let may_be_split = self.delimiter == Some(Delimiter::Comma) && self.run.evidence.is_empty();
+        let is_full_width = self.delimiter.is_some() && width > 2 && tallies.len() == width;
+        is_full_width && (tallies[0].values() == 0 || (tallies[0].counts_rows() && !may_be_split))
     }
 
     fn is_text(&self, row: &Row, column: usize) -> bool {

@@ -65,11 +65,6 @@ impl Batch {
         }
     }
 
-    /// Whether another number with a decimal point, on `line`, would tell nothing new.
-    pub(crate) fn knows_point(&mut self, line: usize) -> bool {
-        self.run_before(line).is_some_and(|run| run.evidence.cell_with(Clue::Only(Decimal::Point)).is_some())
-    }
-
     /// Records ordinary rows, whose values have been pushed.
     pub(crate) fn add_rows(&mut self, line: usize, rows: usize) {
         match self.run_before(line) {
@@ -89,6 +84,11 @@ pub(crate) struct Plan<'a> {
     header: &'a [Row<'static>],
     /// With more cells than this, a comma may have split a number.
     most_cells: usize,
+    /// The last column holds labels, so that a split number pushes text beyond it.
+    ends_in_labels: bool,
+    decimal: Decimal,
+    /// The options or the first rows leave no doubt of `decimal`.
+    is_decimal_shown: bool,
     is_spaced: bool,
     in_sheet: bool,
 }
@@ -103,6 +103,7 @@ impl<'a> Plan<'a> {
     ) -> Self {
         let most_cells = match (medium, options.delimiter) {
             (Medium::Text(Delimiter::Comma), None) if table.header.has_names() => table.header.width(),
+            (Medium::Text(Delimiter::Comma), None) if table.may_be_one_column() => 1,
             (Medium::Text(Delimiter::Comma), None) => table.width(),
             _ => usize::MAX,
         };
@@ -114,6 +115,9 @@ impl<'a> Plan<'a> {
             width: table.width(),
             header: &table.header.rows,
             most_cells,
+            ends_in_labels: table.tallies.get(most_cells - 1).is_some_and(|last| last.texts > last.values()),
+            decimal: convention.decimal,
+            is_decimal_shown: options.decimal.or(table.evidence.sole_mark()) == Some(convention.decimal),
             is_spaced: medium == Medium::Text(Delimiter::Spaces),
             in_sheet: medium.is_sheet(),
         }
@@ -123,6 +127,13 @@ impl<'a> Plan<'a> {
     pub(crate) fn plain_lines(&self) -> RangeInclusive<usize> {
         let below_header = self.header.last().map_or(1, |row| row.line + 1);
         below_header.max(*self.lines.start())..=*self.lines.end()
+    }
+
+    /// The decimal mark, if one more number with it on `line` would tell nothing new.
+    pub(crate) fn plain_mark(&self, line: usize, batch: &mut Batch) -> Option<u8> {
+        let is_shown = |run: &mut Run| run.evidence.cell_with(Clue::Only(self.decimal)).is_some();
+        let mark = if self.decimal == Decimal::Point { b'.' } else { b',' };
+        (self.is_decimal_shown || batch.run_before(line).is_some_and(is_shown)).then_some(mark)
     }
 
     /// Whether the cell at this index is beyond the header, where a digit may be a split number's.
@@ -186,16 +197,23 @@ impl<'a> Plan<'a> {
         if self.has_sigma && values[last] <= 0.0 {
             return Some(Error::BadSigma(self.quote(row, &self.columns[last])));
         }
-        let is_number_half = |raw: &Raw| raw.shown().starts_with(|c: char| c.is_ascii_digit() || c == '-');
-        let is_whole = |raw: &Raw| raw.shown().parse::<i64>().is_ok();
-        let is_split =
-            row.cells.last().is_some_and(|(column, raw)| self.is_surplus(*column) && is_number_half(raw))
-                && row.cells.windows(2).any(|pair| {
-                    pair[0].0 + 1 == pair[1].0
-                        && is_whole(&pair[0].1)
-                        && pair[1].1.shown().starts_with(|c: char| c.is_ascii_digit())
-                });
-        is_split.then(|| Error::SplitNumber { line: row.line, cells: row.width, width: self.most_cells })
+        self.may_split_number(row).then_some(Error::SplitNumber {
+            line: row.line,
+            cells: row.width,
+            width: self.most_cells,
+        })
+    }
+
+    /// Whether the row has a surplus cell, and two neighbours that could be the halves of a number.
+    fn may_split_number(&self, row: &Row) -> bool {
+        let Some((_, last)) = row.cells.last().filter(|cell| self.is_surplus(cell.0)) else { return false };
+        let are_halves = |[(left, whole), (right, rest)]: [&(usize, Raw); 2]| {
+            left + 1 == *right
+                && whole.shown().parse::<i64>().is_ok()
+                && rest.shown().starts_with(|c: char| c.is_ascii_digit())
+        };
+        (self.ends_in_labels || resembles_number(&last.shown()))
+            && row.cells.windows(2).any(|pair| are_halves([&pair[0], &pair[1]]))
     }
 
     /// A row in which some chosen cell is no value.

@@ -27,8 +27,8 @@ pub(super) struct Tally {
     /// Texts that resemble numbers.
     pub(super) near_misses: usize,
     pub(super) first_text: Option<Box<Quote>>,
-    /// Whether some date has a time of day.
-    pub(super) has_clock: bool,
+    /// Whether some number is not whole, or some date has a time of day.
+    pub(super) has_fraction: bool,
     /// Values that are one more than the value before, or that start a count at 0 or 1.
     steps: usize,
     last: Option<f64>,
@@ -64,7 +64,7 @@ impl Tally {
             Kind::Date => self.dates += 1,
             Kind::Time | Kind::Duration => self.times += 1,
         }
-        self.has_clock |= kind == Kind::Date && number.fract() != 0.0;
+        self.has_fraction |= number.fract() != 0.0;
         self.steps +=
             usize::from(self.last.map_or(number == 0.0 || number == 1.0, |last| number == last + 1.0));
         self.last = Some(number);
@@ -107,6 +107,14 @@ impl Candidate {
 
     pub(super) fn numeric_columns(&self) -> impl Iterator<Item = usize> {
         (0..self.tallies.len()).filter(|&column| self.tallies[column].is_numeric())
+    }
+
+    /// Whether pairs of whole numbers under a single word may be one column with decimal commas.
+    pub(super) fn may_be_one_column(&self) -> bool {
+        let [title, first] = &self.top[..] else { return false };
+        let is_name = title.width == 1 && !title.is_comment && title.line + 1 == first.line;
+        let are_whole = |tally: &Tally| tally.numbers == self.rows && !tally.has_fraction;
+        is_name && self.width() == 2 && self.evidence.is_empty() && are_whole(&self.tallies[0])
     }
 
     /// Whether the first column, having held only labels or only values, now holds the other.

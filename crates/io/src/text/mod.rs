@@ -1,6 +1,7 @@
 //! Text files.
 
 mod blocks;
+mod digits;
 mod plain;
 mod split;
 
@@ -13,6 +14,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use rayon::prelude::*;
 
 use self::blocks::{Block, Blocks};
+use self::digits::Digits;
 use self::plain::PlainReader;
 use self::split::Splitter;
 use crate::find::{Assembly, Batch, Grid, Medium, Plan, Request, Survey, Visitor};
@@ -130,9 +132,10 @@ fn sort_block(
     batch: &mut Batch,
 ) -> Result<(), Error> {
     let (mut lines, mut row) = (Splitter::new(block.text(), block.line, delimiter), Row::default());
+    let plain = plain.map(|plain| (plain, Digits::new(block.text())));
     loop {
-        if let Some(plain) = plain {
-            plain.read(&mut lines, batch);
+        if let Some((plain, digits)) = &plain {
+            plain.read(digits, &mut lines, batch);
         }
         if !lines.next(&mut row)? {
             return Ok(());

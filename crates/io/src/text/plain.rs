@@ -3,10 +3,14 @@
 //! It takes only lines that `Plan::sort` would find to be ordinary data, with the same values, and stops
 //! at any other. So every rule about odd lines lives in one place.
 
+use super::digits::Digits;
 use super::split::{Splitter, ends_field, is_padding, line_end_length};
 use crate::cell::is_summary_label;
 use crate::find::{Batch, Plan};
 use crate::{Delimiter, Kind};
+
+/// Room is made for this many values at a time, which costs far less than a row at a time.
+const SPARE_VALUES: usize = 128;
 
 pub(super) struct PlainReader<'a> {
     plan: &'a Plan<'a>,
@@ -26,56 +30,65 @@ impl<'a> PlainReader<'a> {
         Some(Self { plan, delimiter, slots })
     }
 
-    /// Moves the plain lines at the start of `lines` to `batch`.
-    pub(super) fn read(&self, lines: &mut Splitter, batch: &mut Batch) {
+    /// Moves the plain lines at the start of `lines`, which is what is left of `digits`, to `batch`.
+    pub(super) fn read<'t>(&self, digits: &Digits<'t>, lines: &mut Splitter<'t>, batch: &mut Batch) {
+        let text = digits.text;
         let allowed = self.plan.plain_lines();
         if !allowed.contains(&lines.line) {
             return;
         }
-        let takes_points = batch.knows_point(lines.line);
-        let (mut rest, mut rows) = (lines.rest, 0);
-        while rows <= allowed.end() - lines.line {
-            let start = batch.values.len();
-            batch.values.resize(start + self.plan.columns.len(), 0.0);
-            let values = &mut batch.values[start..];
-            match self.read_line(rest, takes_points, values).filter(|_| self.are_usable(values)) {
-                Some(after) => (rest, rows) = (after, rows + 1),
-                None => {
-                    batch.values.truncate(start);
-                    break;
-                }
+        let mark = self.plan.plain_mark(lines.line, batch).filter(|&mark| mark != self.delimiter.byte());
+        let (width, most_rows) = (self.plan.columns.len(), allowed.end() - lines.line + 1);
+        let (mut at, mut rows, mut filled) = (text.len() - lines.rest.len(), 0, batch.values.len());
+        while rows < most_rows {
+            if filled + width > batch.values.len() {
+                batch.values.resize(filled + width.max(SPARE_VALUES), 0.0);
             }
+            let values = &mut batch.values[filled..filled + width];
+            let Some(after) = self.read_line(digits, at, mark, values).filter(|_| self.are_usable(values))
+            else {
+                break;
+            };
+            (at, rows, filled) = (after, rows + 1, filled + width);
         }
+        batch.values.truncate(filled);
         if rows > 0 {
             batch.add_rows(lines.line, rows);
-            (lines.rest, lines.line) = (rest, lines.line + rows);
+            (lines.rest, lines.line) = (&text[at..], lines.line + rows);
         }
     }
 
-    /// Returns the text after the line.
+    /// Returns where the next line starts.
     #[inline]
-    fn read_line<'t>(&self, mut text: &'t [u8], takes_points: bool, values: &mut [f64]) -> Option<&'t [u8]> {
-        let separator = self.delimiter.byte();
+    fn read_line(
+        &self,
+        digits: &Digits,
+        mut at: usize,
+        mark: Option<u8>,
+        values: &mut [f64],
+    ) -> Option<usize> {
+        let (text, separator) = (digits.text, self.delimiter.byte());
         for (column, slot) in self.slots.iter().enumerate() {
             if column > 0 {
-                text = text.strip_prefix(&[separator])?;
+                text.get(at).filter(|&&byte| byte == separator)?;
+                at += 1;
             }
-            text = self.after_padding(text);
-            let length = match *slot {
+            at = self.after_padding(text, at);
+            at += match *slot {
                 Some(slot) => {
-                    let (value, length) = fast_float2::parse_partial::<f64, _>(text).ok()?;
-                    if !value.is_finite() || (!takes_points && text[..length].contains(&b'.')) {
-                        return None;
-                    }
+                    let (value, length) =
+                        digits.parse_at(at, mark).or_else(|| parse_any_start(&text[at..], mark))?;
                     values[slot as usize] = value;
                     length
                 }
-                None => self.unchosen_length(text, column)?,
+                None => self.unchosen_length(&text[at..], column)?,
             };
-            text = &text[length..];
         }
-        text = self.after_padding(text);
-        Some(&text[line_end_length(text)?..])
+        if text.get(at) == Some(&b'\n') {
+            return Some(at + 1);
+        }
+        at = self.after_padding(text, at);
+        Some(at + line_end_length(&text[at..])?)
     }
 
     /// The length of a cell that is not chosen, if it cannot change what its line is.
@@ -92,13 +105,11 @@ impl<'a> PlainReader<'a> {
     }
 
     #[inline]
-    fn after_padding<'t>(&self, mut text: &'t [u8]) -> &'t [u8] {
-        while let [byte @ ..=b' ', rest @ ..] = text
-            && is_padding(*byte, self.delimiter)
-        {
-            text = rest;
+    fn after_padding(&self, text: &[u8], mut at: usize) -> usize {
+        while text.get(at).is_some_and(|&byte| byte <= b' ' && is_padding(byte, self.delimiter)) {
+            at += 1;
         }
-        text
+        at
     }
 
     #[inline]
@@ -107,4 +118,10 @@ impl<'a> PlainReader<'a> {
         !self.plan.reader.missing_numbers.iter().any(is_missing)
             && (!self.plan.has_sigma || values[values.len() - 1] > 0.0)
     }
+}
+
+#[inline(never)]
+fn parse_any_start(text: &[u8], mark: Option<u8>) -> Option<(f64, usize)> {
+    let (value, length) = fast_float2::parse_partial::<f64, _>(text).ok()?;
+    (value.is_finite() && (mark == Some(b'.') || !text[..length].contains(&b'.'))).then_some((value, length))
 }

@@ -138,10 +138,12 @@ impl<'a> Splitter<'a> {
     }
 }
 
+#[inline]
 pub(super) fn is_padding(byte: u8, delimiter: Delimiter) -> bool {
     byte == b' ' || (byte == b'\t' && delimiter != Delimiter::Tab)
 }
 
+#[inline]
 pub(super) fn ends_field(byte: u8, delimiter: Delimiter) -> bool {
     byte == delimiter.byte() || is_line_end(byte) || (byte == b'\t' && delimiter == Delimiter::Spaces)
 }
@@ -151,6 +153,7 @@ fn is_line_end(byte: u8) -> bool {
 }
 
 /// The length of the line end that `text` starts with, if it does.
+#[inline]
 pub(super) fn line_end_length(text: &[u8]) -> Option<usize> {
     match text {
         [b'\r', b'\n', ..] => Some(2),
