@@ -125,7 +125,6 @@ pub(crate) fn is_summary_label(text: &str) -> bool {
         "median",
         "min",
         "max",
-        "sd",
         "std",
         "stdev",
         "count",

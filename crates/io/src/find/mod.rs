@@ -16,7 +16,7 @@ mod verdict;
 
 use std::ops::ControlFlow;
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView1};
 
 pub(crate) use assemble::Assembly;
 pub(crate) use plan::{Batch, Plan};
@@ -136,27 +136,31 @@ pub(crate) fn extract(
         choice.x_count = 1;
     }
     let x = Array2::from_shape_vec((table.lines.rows, choice.x_count), x).expect("each row has every x");
-    for (index, column) in
-        choice.columns.iter_mut().enumerate().filter(|(_, column)| column.kind == Kind::Time)
-    {
-        let values = if index < x.ncols() { x.column(index) } else { y.as_slice().into() };
-        if values.iter().any(|days| !(0.0..1.0).contains(days)) {
-            column.kind = Kind::Duration;
-        }
+    let values = x.columns().into_iter().chain([y.as_slice().into()]);
+    for (column, days) in choice.columns.iter_mut().zip(values).filter(|pair| pair.0.kind == Kind::Time) {
+        table.warnings.extend(review_times(column, days));
     }
     table.warnings.extend(choice.warnings.into_iter().chain(notes));
-    let sheet = match grid.medium() {
-        Medium::Sheet(name) => Some(name.to_owned()),
-        Medium::Text(_) => None,
-    };
-    let source = Source {
-        file: file.to_owned(),
-        sheet,
-        lines: table.lines,
-        skipped: table.skipped,
-        warnings: table.warnings,
-    };
+    let sheet = if let Medium::Sheet(name) = grid.medium() { Some(name.to_owned()) } else { None };
+    let (lines, skipped, warnings) = (table.lines, table.skipped, table.warnings);
+    let source = Source { file: file.to_owned(), sheet, lines, skipped, warnings };
     Ok(Found { x, y, sigma, columns: choice.columns, source })
+}
+
+/// Times that leave the day are durations. Times of day that pass midnight get a warning.
+fn review_times(column: &mut Column, days: ArrayView1<f64>) -> Option<String> {
+    if days.iter().any(|days| !(0.0..1.0).contains(days)) {
+        column.kind = Kind::Duration;
+        return None;
+    }
+    let mut drops =
+        days.windows(2).into_iter().map(|pair| pair[0] - pair[1]).filter(|&drop| drop > 0.0).peekable();
+    (drops.peek().is_some() && drops.all(|drop| drop > 0.5)).then(|| {
+        format!(
+            "the times in \"{}\" seem to pass midnight, but were read as one day; add their dates",
+            column.name
+        )
+    })
 }
 
 /// Adds each time of day to the date before it.

@@ -228,10 +228,12 @@ impl<'a> Plan<'a> {
             .map(Raw::shown)
             .collect();
         let culprit = holding(Content::Text).next();
+        // `OVER,OVER` is a reading gone wrong, even where it stands above the longest run of rows.
+        let is_one_word = texts.len() > 1 && texts.iter().all(|text| *text == texts[0]);
 
         if is_header || self.header.iter().any(|header| header.cells == row.cells) {
             let cell = self.quote(row, culprit.unwrap_or(&self.columns[0]));
-            let words = Words { cell, is_header: true, has_value: false };
+            let words = Words { cell, is_header: !is_one_word, has_value: false };
             return if is_header { Sorted::Words(words) } else { Sorted::Repeat(words) };
         }
         let Some(culprit) = culprit else {
@@ -251,15 +253,8 @@ impl<'a> Plan<'a> {
         if matches!(contents[0], Content::Value(_)) || (are_near_misses && (has_value || is_all_text)) {
             return Sorted::Flaw(Box::new(Error::BadCell { cell, wanted: culprit.kind }));
         }
-        let is_header = is_all_text
-            && texts.windows(2).all(|pair| pair[0] != pair[1])
-            && row.width.abs_diff(self.width) <= self.slack();
+        // Any sentence has words in each column once it is cut at spaces.
+        let is_header = is_all_text && !is_one_word && (!self.is_spaced || row.width == self.width);
         Sorted::Words(Words { cell, is_header, has_value })
-    }
-
-    /// How far a header's number of cells may be from the table's. Any sentence has words in each
-    /// column once it is cut at spaces.
-    fn slack(&self) -> usize {
-        if self.is_spaced { 0 } else { usize::MAX }
     }
 }

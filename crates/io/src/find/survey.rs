@@ -268,6 +268,8 @@ impl<'a> Survey<'a> {
             (like_settings, 1e-3),
             (run.numeric_columns().nth(1).is_none(), 0.5),
             (2 * run.miscut_rows > run.rows, 0.25),
+            // Tabs that only align the columns give uneven rows, unless they are read as spaces.
+            (matches!(self.delimiter, Some(Delimiter::Tab | Delimiter::Spaces)) && run.widths.len() > 1, 0.7),
             (self.names.iter().any(|name| run.header.mentions(name)), 1e3),
         ];
         let weight: f64 = factors.iter().filter(|factor| factor.0).map(|factor| factor.1).product();

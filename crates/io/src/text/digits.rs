@@ -38,23 +38,37 @@ impl<'a> Digits<'a> {
         let stops = !((bits >> (at % 8)) as u32 | sign as u32);
 
         let whole_end = stops.trailing_zeros() as usize;
-        let has_mark = Some(*window.get(32 + whole_end)?) == mark;
-        let length = if has_mark { (stops & (stops - 1)).trailing_zeros() as usize } else { whole_end };
-        let count = length - sign - usize::from(has_mark);
-        let decimals = count - (whole_end - sign);
-        let is_common = whole_end > sign && has_mark == (decimals > 0) && decimals <= MOST_DECIMALS;
-        if !is_common || window.get(32 + length)? | 0x20 == b'e' {
-            return None;
+        if Some(*window.get(32 + whole_end)?) == mark {
+            let length = (stops & (stops - 1)).trailing_zeros() as usize;
+            convert(window, sign, whole_end, length, true)
+        } else {
+            convert(window, sign, whole_end, whole_end, false)
         }
-
-        // The digits, flush right. Those before the mark come from one byte further left, which closes the gap.
-        let (unmoved, moved) = (vectors(window, length), vectors(window, length - 1));
-        let (is_unmoved, is_digit) = (last_lanes(if has_mark { decimals } else { count }), last_lanes(count));
-        let digits =
-            |half: usize| (moved[half] ^ ((moved[half] ^ unmoved[half]) & is_unmoved[half])) & is_digit[half];
-        let magnitude = divide_by_power_of_ten(integer(digits(0), digits(1))?, decimals)?;
-        Some((f64::from_bits(magnitude.to_bits() | (sign as u64) << 63), length))
     }
+}
+
+/// The number that starts in the middle of `window`, from which `whole_end` and `length` count.
+#[inline(always)]
+fn convert(
+    window: &[u8; 64],
+    sign: usize,
+    whole_end: usize,
+    length: usize,
+    has_mark: bool,
+) -> Option<(f64, usize)> {
+    let count = length - sign - usize::from(has_mark);
+    let decimals = count - (whole_end - sign);
+    let is_common = whole_end > sign && has_mark == (decimals > 0) && decimals <= MOST_DECIMALS;
+    if !is_common || window.get(32 + length)? | 0x20 == b'e' {
+        return None;
+    }
+    // The digits, flush right. Those before the mark come from one byte further left, which closes the gap.
+    let (unmoved, moved) = (vectors(window, length), vectors(window, length - 1));
+    let (is_unmoved, is_digit) = (last_lanes(if has_mark { decimals } else { count }), last_lanes(count));
+    let digits =
+        |half: usize| (moved[half] ^ ((moved[half] ^ unmoved[half]) & is_unmoved[half])) & is_digit[half];
+    let magnitude = divide_by_power_of_ten(integer(digits(0), digits(1))?, decimals)?;
+    Some((f64::from_bits(magnitude.to_bits() | (sign as u64) << 63), length))
 }
 
 #[inline(always)]
@@ -83,6 +97,7 @@ fn integer(front: u8x16, back: u8x16) -> Option<u64> {
     let eights = eights.to_array();
     let eight = |index: usize| u64::from(eights[index] as u32);
     let (excess, high, middle, low) = (eight(0), eight(1), eight(2), eight(3));
+    // Pairs of bytes were read as little-endian numbers.
     let fits = cfg!(target_endian = "little") && excess == 0 && high < u64::MAX / 10_u64.pow(16);
     fits.then(|| high * 10_u64.pow(16) + middle * 10_u64.pow(8) + low)
 }

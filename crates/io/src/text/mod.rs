@@ -56,6 +56,7 @@ impl TextFile {
             (Delimiter::Spaces, 0.75),
         ];
         const ENOUGH_ROWS: usize = 48;
+        const MOST_LINES: usize = 50_000;
         let (mut text, mut head, mut more) = (self.text()?, Vec::new(), 8 << 10);
         loop {
             let is_whole = text.by_ref().take(more).read_to_end(&mut head)? < more as usize;
@@ -74,10 +75,14 @@ impl TextFile {
                 let mut survey = Survey::new(request, Medium::Text(delimiter), ENOUGH_ROWS);
                 Splitter::new(lines, 1, delimiter).visit(&mut |row| survey.push(row))?;
                 if let Some(table) = survey.finish().filter(|table| table.score * preference > best_score) {
-                    (best, best_score, is_sure) = (delimiter, table.score * preference, table.is_partial);
+                    // Many lines that score little are settings, unless they go on and on.
+                    is_sure = table.is_partial && (table.score >= 4.0 || head.len() > 256 << 10);
+                    (best, best_score) = (delimiter, table.score * preference);
                 }
             }
-            if is_sure || is_whole || head.len() as u64 > limits::LINE_BYTES {
+            let is_hopeless =
+                head.len() as u64 > limits::LINE_BYTES || split::count_line_ends(lines) > MOST_LINES;
+            if is_sure || is_whole || is_hopeless {
                 return Ok(best);
             }
             more = 2 * head.len() as u64;

@@ -156,17 +156,8 @@ impl Workbook {
             let added = drawn.add_series().set_name((series.sheet, 0, series.y as u16));
             style(added.set_categories(cells(series.x)).set_values(cells(series.y)), series.style);
         }
-        for (axis, title) in [
-            (xlsx::Chart::x_axis as fn(&mut xlsx::Chart) -> &mut xlsx::ChartAxis, chart.x_title),
-            (xlsx::Chart::y_axis, chart.y_title),
-        ] {
-            // A title such as `=Sheet1!A1` would be taken as a reference, and there is no way to escape one.
-            let title = if title.contains('!') { title.replace('!', "\u{ff01}") } else { title.to_owned() };
-            axis(&mut drawn)
-                .set_name(&title)
-                .set_major_gridlines(false)
-                .set_label_position(xlsx::ChartAxisLabelPosition::Low);
-        }
+        label(drawn.x_axis(), chart.x_title);
+        label(drawn.y_axis(), chart.y_title);
         drawn.title().set_hidden();
         drawn.legend().set_position(xlsx::ChartLegendPosition::Bottom);
         drawn.set_width(720).set_height(440);
@@ -197,6 +188,12 @@ impl From<XlsxError> for Error {
     fn from(error: XlsxError) -> Self {
         Self::Workbook(error.to_string())
     }
+}
+
+fn label(axis: &mut xlsx::ChartAxis, title: &str) {
+    // `Sheet1!A1` would be taken as a reference, and cannot be escaped; a full-width mark keeps it text.
+    axis.set_name(&title.replace('!', "！"));
+    axis.set_major_gridlines(false).set_label_position(xlsx::ChartAxisLabelPosition::Low);
 }
 
 fn style(series: &mut xlsx::ChartSeries, style: SeriesStyle) {
