@@ -35,6 +35,9 @@ pub enum Error {
     /// The sheet asked for does not exist.
     #[error("no sheet is named \"{name}\"; the sheets are {sheets}")]
     NoSuchSheet { name: String, sheets: String },
+    /// The file is in some binary format.
+    #[error("neither text nor a workbook; export it as CSV, or give --encoding if it is text")]
+    Binary,
     /// The file has no bytes.
     #[error("the file is empty")]
     Empty,

@@ -68,6 +68,12 @@ pub(crate) struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
+    /// Empty, or a rule of dashes or equals signs.
+    pub(crate) fn is_blank(&self) -> bool {
+        let is_rule = |text: &str| text.len() >= 3 && text.bytes().all(|byte| b"-=".contains(&byte));
+        self.cells.iter().all(|(_, raw)| matches!(raw, Raw::Text(text) if is_rule(text)))
+    }
+
     pub(crate) fn get(&self, column: usize) -> Option<&Raw<'a>> {
         let index = match self.cells.get(column) {
             Some(cell) if cell.0 == column => column,

@@ -100,7 +100,10 @@ impl Assembly {
                 Sorted::Gap { place, has_value: false } => self.vacant.add(1, [place]),
                 Sorted::Flaw(flaw) => _ = self.stretch_at(line).flaw.get_or_insert(flaw),
                 Sorted::Repeat(_) if self.interruption.is_none() && !self.stretches.is_empty() => {}
-                Sorted::Words(words) | Sorted::Repeat(words) => self.add_words(words, follows_blank),
+                Sorted::Caption(_) if !follows_blank => {}
+                Sorted::Words(words) | Sorted::Repeat(words) | Sorted::Caption(words) => {
+                    self.add_words(words, follows_blank)
+                }
             }
         }
         match self.stretches.get(MOST_STRETCHES).and_then(|stretch| stretch.before.as_ref()) {

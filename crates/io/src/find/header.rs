@@ -93,7 +93,12 @@ impl Finder<'_> {
         let mut rows = above.iter().rev().skip_while(|row| {
             let is_remark =
                 row.is_comment && above.iter().any(|row| !row.is_comment && self.names_in(row).is_some());
-            is_remark || (row.is_comment && self.names_in(row).is_none()) || self.words_in(row) == 0
+            // At the very top, even `2theta,10mM` are names.
+            let is_all_text =
+                row.line == above[0].line && self.numeric.iter().all(|&column| self.is_text(row, column));
+            is_remark
+                || (row.is_comment && self.names_in(row).is_none())
+                || (self.words_in(row) == 0 && !(is_all_text && self.numeric.len() > 1))
         });
         let lower = rows.next()?;
         let upper = rows.next().filter(|upper| upper.line + 1 == lower.line);
@@ -181,6 +186,12 @@ impl Finder<'_> {
     fn words_in(&self, row: &Row) -> usize {
         self.numeric.iter().filter(|&&column| self.is_word(row, column)).count()
     }
+}
+
+/// Whether a comment gives other names to the columns that the comment `header` named.
+pub(super) fn is_new_caption(comment: &Row, header: &Row, reader: &CellReader) -> bool {
+    let are_words = || comment.cells.iter().all(|(_, raw)| reader.read(raw, None) == Content::Text);
+    header.is_comment && comment.width == header.width && comment.cells != header.cells && are_words()
 }
 
 fn mentions(row: &Row, name: &str) -> bool {

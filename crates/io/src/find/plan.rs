@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::columns::Choice;
 use super::convention::Evidence;
+use super::header::is_new_caption;
 use super::{Candidate, Medium};
 use crate::cell::{CellReader, Clue, Content, Convention, is_summary_label, resembles_number};
 use crate::row::{Raw, Row};
@@ -23,6 +24,8 @@ pub(super) enum Sorted {
     Words(Words),
     /// The table's header again.
     Repeat(Words),
+    /// A comment that heads another table, if it follows a blank line.
+    Caption(Words),
 }
 
 /// Rows of data on consecutive lines.
@@ -52,6 +55,8 @@ pub(crate) struct Batch {
     pub(super) sorted: Vec<(usize, Sorted)>,
     /// The chosen values of each row of data, row after row.
     pub(crate) values: Vec<f64>,
+    /// The clues of the row in hand, by column. It is here to be allocated once.
+    clues: Vec<(usize, Clue)>,
 }
 
 impl Batch {
@@ -142,17 +147,25 @@ impl<'a> Plan<'a> {
     }
 
     pub(crate) fn sort(&self, row: &Row, batch: &mut Batch) {
-        if row.cells.is_empty() || row.is_comment || !self.lines.contains(&row.line) {
+        if row.is_blank() || !self.lines.contains(&row.line) {
+            return;
+        }
+        if row.is_comment {
+            if self.header.first().is_some_and(|header| is_new_caption(row, header, &self.reader)) {
+                let words =
+                    Words { cell: self.quote(row, &self.columns[0]), is_header: true, has_value: false };
+                batch.sorted.push((row.line, Sorted::Caption(words)));
+            }
             return;
         }
         let start = batch.values.len();
-        let mut has_clue = false;
+        batch.clues.clear();
         let is_header = self.header.iter().any(|header| header.line == row.line);
         for column in self.columns {
             match self.content(row, column) {
                 Content::Value(value) if !is_header => {
                     batch.values.push(value.number);
-                    has_clue |= value.clue.is_some();
+                    batch.clues.extend(value.clue.map(|clue| (column.position - 1, clue)));
                 }
                 _ => {
                     batch.values.truncate(start);
@@ -172,10 +185,8 @@ impl<'a> Plan<'a> {
         }
         if let Some((_, Sorted::Data(run))) = batch.sorted.last_mut() {
             run.rows += 1;
-            for column in self.columns.iter().filter(|_| has_clue) {
-                if let Content::Value(value) = self.content(row, column) {
-                    run.evidence.note(value.clue, || self.quote(row, column));
-                }
+            for &(column, clue) in &batch.clues {
+                run.evidence.note(Some(clue), || Quote::new(row, column, self.in_sheet));
             }
         }
     }

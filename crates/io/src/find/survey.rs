@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::{ControlFlow, RangeInclusive};
 
 use super::convention::{self, Evidence};
-use super::header::Header;
+use super::header::{Header, is_new_caption};
 use super::{Medium, Request};
 use crate::cell::{CellReader, Content, resembles_number};
 use crate::row::{Quote, Raw, Row};
@@ -166,6 +166,8 @@ pub(crate) struct Survey<'a> {
     /// Column names that the caller asks for.
     names: Vec<&'a str>,
     contents: Vec<Content>,
+    /// The last line that was neither blank nor a comment within a run.
+    previous_line: usize,
     above: Vec<Row<'static>>,
     open: Option<Candidate>,
     best: Option<Candidate>,
@@ -188,6 +190,7 @@ impl<'a> Survey<'a> {
             enough,
             names: names.filter(|name| name.parse::<f64>().is_err()).collect(),
             contents: Vec::new(),
+            previous_line: 0,
             above: Vec::new(),
             open: None,
             best: None,
@@ -198,12 +201,25 @@ impl<'a> Survey<'a> {
         if row.line > *self.lines.end() {
             return ControlFlow::Break(());
         }
-        let repeats_header =
-            |run: &Candidate| run.top.iter().rev().skip(1).any(|above| above.cells == row.cells);
-        if row.cells.is_empty() || self.open.as_ref().is_some_and(|run| row.is_comment || repeats_header(run))
-        {
+        if row.is_blank() {
             return ControlFlow::Continue(());
         }
+        let follows_blank = row.line > self.previous_line + 1;
+        if let Some(run) = &self.open {
+            let mut above = run.top.iter().rev().skip(1);
+            if above.clone().any(|above| above.cells == row.cells) {
+                return ControlFlow::Continue(());
+            }
+            if row.is_comment {
+                if !(follows_blank
+                    && above.next().is_some_and(|header| is_new_caption(row, header, &self.reader)))
+                {
+                    return ControlFlow::Continue(());
+                }
+                self.close_run();
+            }
+        }
+        self.previous_line = row.line;
         self.contents.clear();
         self.contents.extend(row.cells.iter().map(|(_, raw)| self.reader.read(raw, None)));
         let is_value = |content: &Content| matches!(content, Content::Value(_) | Content::Uncalculated);

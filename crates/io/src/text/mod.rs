@@ -62,6 +62,10 @@ impl TextFile {
             let is_whole = text.by_ref().take(more).read_to_end(&mut head)? < more as usize;
             let lines = &head
                 [..if is_whole { head.len() } else { memchr::memrchr2(b'\n', b'\r', &head).unwrap_or(0) }];
+            // Enough bytes of any kind hold something that looks like a row.
+            if head.iter().take(4096).filter(|byte| matches!(byte, 1..=8 | 14..=25)).count() > 64 {
+                return Err(Error::Binary);
+            }
             let has = |byte| memchr::memchr(byte, lines).is_some();
             let commas_are_decimal = request.options.decimal == Some(Decimal::Comma) && !has(b'"');
             // With no delimiter there is one column, and semicolons leave it whole.

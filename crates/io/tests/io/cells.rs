@@ -62,7 +62,7 @@ fn a_number_split_by_an_unquoted_comma_is_refused() {
         "x,y,note\n1,2.5,a\n2,3,5,b\n3,4.5,c\n",
         "time\n0,5\n1,25\n2,75\n",
     ] {
-        assert_refused(text, "", "split a number");
+        assert_refused(text, "-x 1 -y 2", "split a number");
     }
     assert_eq!(table("counts\n0,5\n1,25\n", "--delimiter comma").y, [5.0, 25.0]);
 }

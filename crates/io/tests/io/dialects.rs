@@ -55,6 +55,15 @@ fn flags_that_cannot_apply_are_refused() {
     assert_refused("", "", "empty");
 }
 
+#[test]
+fn a_binary_file_is_refused_even_with_numbers_in_it() {
+    assert_refused(
+        [&(0..=255).cycle().take(2000).collect::<Vec<u8>>(), BODY.as_bytes()].concat(),
+        "",
+        "neither text",
+    );
+}
+
 prop_compose! {
     /// A file, and the rows that it holds.
     fn table_in_any_dialect()(

@@ -39,6 +39,19 @@ fn rival_tables_are_offered_by_their_rows() {
 }
 
 #[test]
+fn tables_headed_by_comments_are_rivals_too() {
+    let text = format!("# T,R\n1,2\n# paused,briefly\n3,4\n5,6\n\n# H,M\n{BODY}");
+    assert_refused(&text, "", "--rows 7:10");
+    assert_rows(&text, "--rows 7:10 -x H");
+}
+
+#[test]
+fn a_rule_under_the_header_is_no_row() {
+    let table = table(format!("2theta,10mM\n-----,-----\n{BODY}"), "-y 10mM");
+    assert_eq!((pairs(&table), table.source.skipped()), (ROWS.to_vec(), 0));
+}
+
+#[test]
 fn a_much_shorter_table_is_left_out_with_a_warning() {
     let table = table(format!("x,y\n{}\nPeak,Height\n1,2\n", BODY.repeat(10)), "");
     assert_eq!(table.y.len(), 30);
