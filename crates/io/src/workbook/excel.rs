@@ -1,6 +1,6 @@
 //! Excel's formats, through calamine.
 
-use calamine::{Data, Reader, SheetType, SheetVisible, Xls, XlsOptions, Xlsb, Xlsx};
+use calamine::{Data, DataRef, Reader, SheetType, SheetVisible, Xls, XlsOptions, Xlsb, Xlsx};
 
 use super::{Book, Bytes, RowBuilder, SheetName, damaged};
 use crate::row::Raw;
@@ -31,9 +31,10 @@ impl Book for Xlsx<Bytes> {
         while !rows.is_done
             && let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)?
         {
-            let raw = match cell.value.into() {
-                Data::Empty if cell.formula.is_some() => Some(Raw::Uncalculated),
-                data => raw(data, since_1904),
+            let raw = match cell.value {
+                DataRef::Float(number) => Some(Raw::Value(Kind::Number, number)),
+                DataRef::Empty if cell.formula.is_some() => Some(Raw::Uncalculated),
+                data => raw(data.into(), since_1904),
             };
             raw.map_or(Ok(()), |raw| rows.push(cell.pos.0 as usize, cell.pos.1 as usize, raw))?;
         }
