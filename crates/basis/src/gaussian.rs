@@ -15,6 +15,11 @@ pub struct Bump {
 }
 
 impl Bump {
+    /// Its value at many points.
+    pub fn column(self, x: &[f64], out: &mut [f64]) {
+        simd::gaussian(self, x, out);
+    }
+
     pub(crate) fn derivative(self, order: usize, x: f64) -> f64 {
         let u = ((x - self.centre) / self.width).clamp(-40.0, 40.0);
         let value = (-u * u).exp();
@@ -93,7 +98,7 @@ impl Basis for Gaussian {
     }
 
     fn column(&self, function: usize, x: &[f64], out: &mut [f64]) {
-        simd::gaussian(self.bump(function), x, out);
+        self.bump(function).column(x, out);
     }
 
     fn derivative(&self, function: usize, order: usize, x: f64, _: Span) -> f64 {

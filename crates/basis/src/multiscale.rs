@@ -1,5 +1,5 @@
 use crate::error::positive;
-use crate::{Basis, Bump, Error, Span, simd};
+use crate::{Basis, Bump, Error, Span};
 
 /// Gaussians of several widths, each at its own centre: the basis of the automatic fit.
 #[derive(Debug, Clone, PartialEq)]
@@ -20,6 +20,11 @@ impl Multiscale {
     pub fn new(bumps: Vec<Bump>) -> Result<Self, Error> {
         let basis = Self { bumps };
         basis.validate().map(|()| basis)
+    }
+
+    /// Where a function's support ends. A sparse fit needs its functions in this order.
+    pub fn end_of(bump: Bump) -> f64 {
+        bump.centre + Self::REACH * bump.width
     }
 
     /// The functions.
@@ -48,7 +53,7 @@ impl Basis for Multiscale {
     }
 
     fn column(&self, function: usize, x: &[f64], out: &mut [f64]) {
-        simd::gaussian(self.bumps[function], x, out);
+        self.bumps[function].column(x, out);
     }
 
     fn derivative(&self, function: usize, order: usize, x: f64, _: Span) -> f64 {

@@ -34,10 +34,11 @@ impl Polynomial {
         (self.span.at(0.5), 2.0 / self.span.length())
     }
 
-    /// `P₀ … P_degree` in powers of x: entry `[k][j]` is the coefficient of `xʲ` in `Pₖ`.
+    /// `P₀ … P_degree` in powers of `x − origin`: entry `[k][j]` is the coefficient of power j in `Pₖ`.
     #[doc(hidden)]
-    pub fn in_powers(&self) -> Vec<Vec<Doubled>> {
+    pub fn in_powers(&self, origin: f64) -> Vec<Vec<Doubled>> {
         let (middle, gain) = self.frame();
+        let middle = Doubled::from(middle) - origin.into();
         let mut rows = vec![vec![Doubled::ZERO; self.degree + 1]; self.degree + 1];
         rows[0][0] = 1.0.into();
         for k in 0..self.degree {

@@ -66,6 +66,8 @@ impl Block {
 
     pub(crate) fn view_mut(&mut self) -> ArrayViewMut2<'_, f64> {
         let (shape, rows) = ((self.stride(), self.columns).f(), self.rows);
-        ArrayViewMut2::from_shape(shape, self.entries_mut()).expect("sized by reshape").slice_move(s![..rows, ..])
+        ArrayViewMut2::from_shape(shape, self.entries_mut())
+            .expect("sized by reshape")
+            .slice_move(s![..rows, ..])
     }
 }

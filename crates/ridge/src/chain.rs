@@ -65,16 +65,19 @@ impl<'a> Chain<'a> {
         debug_assert!(supports.is_sorted_by_key(|support| support.high));
         let mut by_start: Vec<_> = (0..supports.len()).collect();
         by_start.sort_by(|&a, &b| supports[a].low.total_cmp(&supports[b].low));
-        let cuts = cuts(patches, &by_start.iter().map(|&function| supports[function].low).collect::<Vec<_>>());
+        let cuts =
+            cuts(patches, &by_start.iter().map(|&function| supports[function].low).collect::<Vec<_>>());
 
         let mut waiting = by_start.into_iter().peekable();
         let (mut stages, mut functions, mut first) = (Vec::<Stage>::new(), Vec::new(), 0);
         for &(edge, end) in &cuts {
-            functions.extend(std::iter::from_fn(|| waiting.next_if(|&function| supports[function].low <= edge)));
+            functions
+                .extend(std::iter::from_fn(|| waiting.next_if(|&function| supports[function].low <= edge)));
             functions.sort_unstable();
             let front: Vec<_> = functions.iter().map(|function| function + 1).chain([0]).collect();
             let ending = functions.partition_point(|&function| supports[function].high <= edge);
-            let mut carried = stages.last().map_or_else(Vec::new, |last| positions(&last.front[last.ending..], &front));
+            let mut carried =
+                stages.last().map_or_else(Vec::new, |last| positions(&last.front[last.ending..], &front));
             carried.push(front.len());
             let design = patches.design(first..end, basis, &functions);
             functions.drain(..ending);
@@ -88,8 +91,10 @@ impl<'a> Chain<'a> {
 
     /// Factors `A = diag(α) + Φᵀ diag(β) Φ`, given √α for each function and √β for each patch.
     pub fn factor(&self, root_alpha: &[f64], root_beta: &[f64]) -> Factored {
-        let (mut links, mut projections) = (Vec::with_capacity(self.stages.len()), Array1::zeros(self.functions + 1));
-        let (mut before, mut triangle, mut block, mut weights) = (vec![0.0], Vec::new(), Block::default(), Vec::new());
+        let (mut links, mut projections) =
+            (Vec::with_capacity(self.stages.len()), Array1::zeros(self.functions + 1));
+        let (mut before, mut triangle, mut block, mut weights) =
+            (vec![0.0], Vec::new(), Block::default(), Vec::new());
         let (mut before_size, mut before_ending, mut ln_det) = (1, 0, 0.0);
         for stage in &self.stages {
             let size = stage.front.len() + 1;
@@ -99,7 +104,8 @@ impl<'a> Chain<'a> {
                 triangle[j * (size + 1)] = root_alpha[place - 1];
             }
             for (k, &row) in stage.carried.iter().enumerate() {
-                let (from, to) = (&before[(before_ending + k) * (before_size + 1)..], &mut triangle[row * size..][..size]);
+                let (from, to) =
+                    (&before[(before_ending + k) * (before_size + 1)..], &mut triangle[row * size..][..size]);
                 stage.carried[k..].iter().zip(from).for_each(|(&column, &entry)| to[column] = entry);
             }
 
@@ -113,10 +119,12 @@ impl<'a> Chain<'a> {
             }
             fold(&mut triangle, &mut block);
 
-            let done = ArrayView2::from_shape((stage.ending, size), &triangle[..stage.ending * size]).expect("sized above");
+            let done = ArrayView2::from_shape((stage.ending, size), &triangle[..stage.ending * size])
+                .expect("sized above");
             for (j, &place) in stage.front[..stage.ending].iter().enumerate() {
                 projections[place] = done[[j, size - 1]];
-                ln_det += 2.0 * (done[[j, j]] / place.checked_sub(1).map_or(1.0, |function| root_alpha[function])).ln();
+                ln_det += 2.0
+                    * (done[[j, j]] / place.checked_sub(1).map_or(1.0, |function| root_alpha[function])).ln();
             }
             let mut rows = Array2::zeros((stage.ending, size - 1));
             rows.assign(&done.slice(s![.., ..size - 1]));
@@ -124,7 +132,8 @@ impl<'a> Chain<'a> {
             std::mem::swap(&mut before, &mut triangle);
             (before_size, before_ending) = (size, stage.ending);
         }
-        let leftover: f64 = self.patches.list().iter().zip(root_beta).map(|(patch, root)| patch.leftover * root * root).sum();
+        let leftover: f64 =
+            self.patches.list().iter().zip(root_beta).map(|(patch, root)| patch.leftover * root * root).sum();
         let sparse = Sparse { edges: self.edges.clone(), links, roots: Default::default() };
         Factored { sparse, projections, misfit: before[before.len() - 1].powi(2) + leftover, ln_det }
     }
@@ -142,10 +151,17 @@ impl<'a> Chain<'a> {
             }
             for (&place, column) in stage.front.iter().zip(stage.design.columns()) {
                 let weight = mean[place];
-                residual[equations.clone()].iter_mut().zip(column).for_each(|(residual, entry)| *residual -= weight * entry);
+                residual[equations.clone()]
+                    .iter_mut()
+                    .zip(column)
+                    .for_each(|(residual, entry)| *residual -= weight * entry);
             }
-            let whitened = backend::multiply(stage.design.padded().slice(s![.., ..stage.front.len()]), root.view());
-            fitted_variance[equations].iter_mut().zip(row_squares(whitened.view())).for_each(|(out, square)| *out = square);
+            let whitened =
+                backend::multiply(stage.design.padded().slice(s![.., ..stage.front.len()]), root.view());
+            fitted_variance[equations]
+                .iter_mut()
+                .zip(row_squares(whitened.view()))
+                .for_each(|(out, square)| *out = square);
         });
         Smoothed { mean, variance, residual, fitted_variance }
     }
@@ -177,7 +193,9 @@ fn cuts(patches: &Patches, starts: &[f64]) -> Vec<(f64, usize)> {
     let mut begun = starts.partition_point(|&start| start <= list[0].span.low);
     for (index, patch) in list.iter().enumerate().skip(1) {
         let last_end = list[index - 1].span.high;
-        if patches.equations(first..index + 1).len() > LINK_SIZE + LINK_SIZE / 4 * usize::from(patch.equations.len() > 1) {
+        if patches.equations(first..index + 1).len()
+            > LINK_SIZE + LINK_SIZE / 4 * usize::from(patch.equations.len() > 1)
+        {
             cuts.push((last_end, index));
             (first, begun) = (index, starts.partition_point(|&start| start <= last_end));
         }

@@ -31,7 +31,12 @@ impl Grid {
         let count = ((span.high - low) / width).ceil();
         let spacing_of_doubles = (span.low.abs().max(span.high.abs()) + width) * f64::EPSILON;
         let usable = width > 1e-300 && count <= most as f64 && step * NODE_STEP / 2.0 >= spacing_of_doubles;
-        usable.then(|| Self { first_middle: low + width / 2.0, width, per_width: width.recip(), count: count as usize })
+        usable.then(|| Self {
+            first_middle: low + width / 2.0,
+            width,
+            per_width: width.recip(),
+            count: count as usize,
+        })
     }
 
     /// The panel that holds `x`, or an end panel if none does.

@@ -43,7 +43,8 @@ impl Patches {
         if distinct().nth(FEWEST).is_none() {
             return distinct().for_each(|rows| self.push_point(rows));
         }
-        let (span, frame) = (Span { low: rows[0][0], high: rows[rows.len() - 1][0] }, (self.level(), self.unit()));
+        let (span, frame) =
+            (Span { low: rows[0][0], high: rows[rows.len() - 1][0] }, (self.level(), self.unit()));
         let mut panel = Panel::EMPTY;
         rows.chunks(BUFFER).for_each(|rows| panel.absorb(rows, span, frame, block));
         // Nodes are rounded to doubles, which must not move them much.
@@ -52,7 +53,8 @@ impl Patches {
             return self.push_panel(span, &panel);
         }
         let middle = rows[rows.len() / 2][0];
-        let cut = rows.partition_point(|row| if middle < span.high { row[0] <= middle } else { row[0] < middle });
+        let cut =
+            rows.partition_point(|row| if middle < span.high { row[0] <= middle } else { row[0] < middle });
         self.divide(&rows[..cut], block);
         self.divide(&rows[cut..], block);
     }
@@ -115,7 +117,8 @@ fn is_smooth(rows: &[Row], span: Span, (level, unit): (f64, f64), panel: &Panel)
     // Among so many sums, pure noise passes both bounds nearly always.
     let loudest = 2.0 * (rows.len() as f64).ln() + 12.0;
     while sums.len() >= 4 {
-        let (energy, peak) = sums.iter().fold((0.0, 0f64), |(energy, peak), sum| (energy + sum * sum, peak.max(sum * sum)));
+        let (energy, peak) =
+            sums.iter().fold((0.0, 0f64), |(energy, peak), sum| (energy + sum * sum, peak.max(sum * sum)));
         let count = sums.len() as f64;
         if !(energy <= noise * (count + 4.0 * (2.0 * count).sqrt()) && peak <= noise * loudest) {
             return false;

@@ -4,20 +4,20 @@ use std::ops::Range;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, AsArray, Axis, s};
 use ridge_basis_basis::{Basis, Span};
 
-use crate::survey::{extent, unit_near};
+use crate::survey::{extents, unit_near};
 use crate::{Error, parallel};
 
 /// Anything that holds values of x: one column as a slice, `Vec`, array or 1-D ndarray, or several
 /// as a 2-D ndarray with a row for each point. Any strides will do.
 pub trait Points<'a> {
     /// A view with a row for each point.
-    fn rows(self) -> ArrayView2<'a, f64>;
+    fn into_rows(self) -> ArrayView2<'a, f64>;
 }
 
 macro_rules! one_column {
     ($($(#[$length:ident])? $kind:ty),*) => {$(
         impl<'a $(, const $length: usize)?> Points<'a> for $kind {
-            fn rows(self) -> ArrayView2<'a, f64> {
+            fn into_rows(self) -> ArrayView2<'a, f64> {
                 ArrayView1::from(self).insert_axis(Axis(1))
             }
         }
@@ -27,25 +27,25 @@ macro_rules! one_column {
 one_column!(&'a [f64], &'a Vec<f64>, #[N] &'a [f64; N], &'a Array1<f64>);
 
 impl<'a> Points<'a> for ArrayView1<'a, f64> {
-    fn rows(self) -> ArrayView2<'a, f64> {
+    fn into_rows(self) -> ArrayView2<'a, f64> {
         self.insert_axis(Axis(1))
     }
 }
 
 impl<'a> Points<'a> for ArrayView2<'a, f64> {
-    fn rows(self) -> ArrayView2<'a, f64> {
+    fn into_rows(self) -> ArrayView2<'a, f64> {
         self
     }
 }
 
 impl<'a> Points<'a> for &'a Array2<f64> {
-    fn rows(self) -> ArrayView2<'a, f64> {
+    fn into_rows(self) -> ArrayView2<'a, f64> {
         self.view()
     }
 }
 
 /// Borrowed rows to fit, checked: inputs `x`, targets `t`, and perhaps each row's weight or σ.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Data<'a> {
     x: ArrayView2<'a, f64>,
     t: ArrayView1<'a, f64>,
@@ -54,7 +54,7 @@ pub struct Data<'a> {
     typical_sigma: f64,
     absolute: bool,
     rows: usize,
-    x_span: Span,
+    x_spans: Vec<Span>,
     t_span: Span,
 }
 
@@ -71,10 +71,19 @@ impl<'a> Data<'a> {
     /// # Errors
     /// The lengths differ, or a value is NaN or infinite.
     pub fn new(x: impl Points<'a>, t: impl AsArray<'a, f64>) -> Result<Self, Error> {
-        let (x, t) = (x.rows(), t.into());
+        let (x, t) = (x.into_rows(), t.into());
         same_length(x.nrows(), "y", t.len())?;
-        let (x_span, t_span) = (extent("x", x)?, extent("y", Points::rows(t))?);
-        Ok(Self { x, t, weighting: Weighting::Equal, typical_sigma: 1.0, absolute: false, rows: t.len(), x_span, t_span })
+        let (x_spans, t_span) = (extents("x", x)?, extents("y", Points::into_rows(t))?[0]);
+        Ok(Self {
+            x,
+            t,
+            weighting: Weighting::Equal,
+            typical_sigma: 1.0,
+            absolute: false,
+            rows: t.len(),
+            x_spans,
+            t_span,
+        })
     }
 
     /// Gives each row a relative precision `1/σ²`. A common factor changes nothing, and a weight of
@@ -89,7 +98,12 @@ impl<'a> Data<'a> {
             let kept = || (0..weights.len()).filter(|&row| weights[row] > 0.0);
             let join = |span: Span, value: &f64| span.join(Span::around(*value, 0.0));
             self.rows = kept().count();
-            self.x_span = kept().fold(Span::EMPTY, |span, row| self.x.row(row).iter().fold(span, join));
+            self.x_spans = self
+                .x
+                .columns()
+                .into_iter()
+                .map(|x| kept().map(|row| &x[row]).fold(Span::EMPTY, join))
+                .collect();
             self.t_span = kept().map(|row| &self.t[row]).fold(Span::EMPTY, join);
         }
         let typical_sigma = (-mean_logarithm(weights, self.rows) / 2.0).exp();
@@ -116,12 +130,18 @@ impl<'a> Data<'a> {
     }
 
     /// Checks weights or σ, and returns the least. Rows that earlier weights deleted must stay out.
-    fn check(&self, name: &'static str, values: ArrayView1<f64>, allowed: fn(f64) -> bool, rule: &'static str) -> Result<f64, Error> {
+    fn check(
+        &self,
+        name: &'static str,
+        values: ArrayView1<f64>,
+        allowed: fn(f64) -> bool,
+        rule: &'static str,
+    ) -> Result<f64, Error> {
         same_length(self.t.len(), name, values.len())?;
         if self.rows < self.t.len() {
             return Err(Error::Mismatch("two sets of weights"));
         }
-        let least = extent(name, Points::rows(values))?.low;
+        let least = extents(name, Points::into_rows(values))?[0].low;
         if allowed(least) {
             return Ok(least);
         }
@@ -144,14 +164,29 @@ impl<'a> Data<'a> {
         self.rows
     }
 
-    /// The smallest and largest x of those rows.
+    /// The smallest and largest x of those rows, in the first column.
     pub fn span(&self) -> Span {
-        self.x_span
+        self.x_spans.first().copied().unwrap_or(Span::EMPTY)
+    }
+
+    /// The same for every column.
+    pub fn spans(&self) -> &[Span] {
+        &self.x_spans
+    }
+
+    /// The smallest and largest target.
+    pub fn t_span(&self) -> Span {
+        self.t_span
     }
 
     /// Whether rows have their own weight or σ.
     pub fn is_weighted(&self) -> bool {
         !matches!(self.weighting, Weighting::Equal)
+    }
+
+    /// Whether rows have their own σ, in the units of the target.
+    pub fn has_sigma(&self) -> bool {
+        matches!(self.weighting, Weighting::Sigma(_))
     }
 
     /// The geometric mean of σ, if σ was given as absolute.
@@ -180,8 +215,12 @@ impl<'a> Data<'a> {
         let typical = self.typical_sigma;
         match self.weighting {
             Weighting::Equal => None,
-            Weighting::Weights(weights) => Some(contiguous(weights, rows).iter().map(|w| w.sqrt() * typical).collect()),
-            Weighting::Sigma(sigma) => Some(contiguous(sigma, rows).iter().map(|sigma| typical / sigma).collect()),
+            Weighting::Weights(weights) => {
+                Some(contiguous(weights, rows).iter().map(|w| w.sqrt() * typical).collect())
+            }
+            Weighting::Sigma(sigma) => {
+                Some(contiguous(sigma, rows).iter().map(|sigma| typical / sigma).collect())
+            }
         }
     }
 
@@ -200,17 +239,38 @@ impl<'a> Data<'a> {
     }
 
     /// Checks that `basis` takes these rows.
-    pub(crate) fn suit(&self, basis: &dyn Basis) -> Result<(), Error> {
+    ///
+    /// # Errors
+    /// It takes another number of columns.
+    #[doc(hidden)]
+    pub fn suit(&self, basis: &dyn Basis) -> Result<(), Error> {
         suit(basis, self.x)
     }
 
-    /// Checks that `x` is finite and has the columns that `basis` takes, and gives its extent.
+    /// Checks that `basis` is finite at every row.
+    ///
+    /// # Errors
+    /// The first place where it is not.
+    #[doc(hidden)]
+    pub fn check_finite(&self, basis: &dyn Basis) -> Result<(), Error> {
+        let x = self.x.as_standard_layout();
+        for (row, x) in x.rows().into_iter().enumerate().filter(|(row, _)| self.root_weight(*row) > 0.0) {
+            let x = x.to_slice().expect("standard layout");
+            if let Some(function) = (0..basis.count()).find(|&function| !basis.value(function, x).is_finite())
+            {
+                return Err(Error::BasisNotFinite { function, row });
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks that `x` is finite and has the columns that `basis` takes, and gives their extents.
     ///
     /// # Errors
     /// It has not.
     #[doc(hidden)]
-    pub fn check_points(basis: &dyn Basis, x: ArrayView2<f64>) -> Result<Span, Error> {
-        suit(basis, x).and_then(|()| extent("x", x))
+    pub fn check_points(basis: &dyn Basis, x: ArrayView2<f64>) -> Result<Vec<Span>, Error> {
+        suit(basis, x).and_then(|()| extents("x", x))
     }
 }
 

@@ -46,7 +46,9 @@ pub enum Error {
     #[error("there are no rows to fit")]
     NoRows,
     /// A basis function gave NaN or infinity.
-    #[error("basis function {function} is not finite at row {row} (counted from 0); rescale x or use fewer functions")]
+    #[error(
+        "basis function {function} is not finite at row {row} (counted from 0); rescale x or use fewer functions"
+    )]
     BasisNotFinite {
         /// The function, from 0.
         function: usize,
@@ -57,7 +59,10 @@ pub enum Error {
     #[error("the numbers are too large or too far apart for double precision; rescale them")]
     Overflow,
     /// Rows and functions are both too many.
-    #[error("{rows} rows by {functions} functions is too large: one of the two must be at most {}", crate::MAX_RANK)]
+    #[error(
+        "{rows} rows by {functions} functions is too large: one of the two must be at most {}",
+        crate::MAX_RANK
+    )]
     TooLarge {
         /// The rows.
         rows: usize,

@@ -35,7 +35,9 @@ pub(crate) fn fold_rows(triangle: &mut Array2<f64>, rows: ArrayView2<f64>) {
 #[inline(always)]
 fn reflect_all<S: Simd>(simd: S, triangle: &mut [f64], block: &mut [f64], stride: usize) {
     let size = block.len() / stride;
-    let Some(first) = block.iter().position(|&entry| entry != 0.0).map(|index| index / stride) else { return };
+    let Some(first) = block.iter().position(|&entry| entry != 0.0).map(|index| index / stride) else {
+        return;
+    };
     let (mut on_stack, mut on_heap) = ([0.0; 32], Vec::new());
     // Entry k is the pivot column's dot product with column k, then the multiple of it to subtract.
     let work = on_stack.get_mut(..size).unwrap_or_else(|| {

@@ -22,14 +22,17 @@ pub(crate) fn svd(a: ArrayView2<f64>) -> Svd {
                 let cotangent = (rr - ll) / (2.0 * lr);
                 let tangent = cotangent.signum() / (cotangent.abs() + cotangent.hypot(1.0));
                 let cosine = tangent.hypot(1.0).recip();
-                Zip::from(left).and(right).for_each(|l, r| (*l, *r) = (cosine * (*l - tangent * *r), cosine * (*r + tangent * *l)));
+                Zip::from(left)
+                    .and(right)
+                    .for_each(|l, r| (*l, *r) = (cosine * (*l - tangent * *r), cosine * (*r + tangent * *l)));
             }
         }
         if settled {
             break;
         }
     }
-    let lengths: Array1<f64> = both.slice(s![.., ..size]).map_axis(Axis(1), |column| column.dot(&column).sqrt());
+    let lengths: Array1<f64> =
+        both.slice(s![.., ..size]).map_axis(Axis(1), |column| column.dot(&column).sqrt());
     let mut order: Vec<_> = (0..size).collect();
     order.sort_by(|&p, &q| lengths[q].total_cmp(&lengths[p]));
     let (both, values) = (both.select(Axis(0), &order).reversed_axes(), lengths.select(Axis(0), &order));
@@ -44,6 +47,8 @@ fn orthonormal(columns: ArrayView2<f64>) -> Array2<f64> {
     let mut triangle = Array2::zeros((2 * size, 2 * size));
     fold_rows(&mut triangle, ndarray::concatenate![Axis(1), unit, Array2::eye(size)].view());
     let mut spare = (size..2 * size).filter(|&row| triangle[[row, row]] > 1e-8);
-    let rows: Vec<_> = (0..size).map(|row| if triangle[[row, row]] > 0.0 { row } else { spare.next().unwrap_or(row) }).collect();
+    let rows: Vec<_> = (0..size)
+        .map(|row| if triangle[[row, row]] > 0.0 { row } else { spare.next().unwrap_or(row) })
+        .collect();
     triangle.slice(s![.., size..]).select(Axis(0), &rows).reversed_axes()
 }

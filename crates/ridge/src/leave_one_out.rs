@@ -9,9 +9,17 @@ impl Spectrum {
     ///
     /// Leaving row n out turns its residual `rₙ` into `rₙ / (1 − hₙ)`. Both are written as their value
     /// at λ = 0 plus terms in `λ / (sᵢ² + λ)`, so that neither cancels when λ is small.
-    pub fn leave_one_out(&self, system: &System, basis: &dyn Basis, data: &Data, lambdas: &[f64]) -> Vec<f64> {
+    pub fn leave_one_out(
+        &self,
+        system: &System,
+        basis: &dyn Basis,
+        data: &Data,
+        lambdas: &[f64],
+    ) -> Vec<f64> {
         let (rank, count) = (self.rank(), basis.count());
-        let shrinkage = Array2::from_shape_fn((rank, lambdas.len()), |(i, k)| (1.0 + self.values[i].powi(2) / lambdas[k]).recip());
+        let shrinkage = Array2::from_shape_fn((rank, lambdas.len()), |(i, k)| {
+            (1.0 + self.values[i].powi(2) / lambdas[k]).recip()
+        });
         let shrunk_projections = &shrinkage * &self.projections.view().insert_axis(Axis(1));
         // Centred rows of [1 Φ] times this are rows of U.
         let mut to_left = Array2::zeros((count + 1, rank));
@@ -21,11 +29,14 @@ impl Spectrum {
         let interpolates = rank as f64 >= system.units().freedom;
 
         let block = |rows: std::ops::Range<usize>| {
-            let weights = data.root_weights(rows.clone()).map_or_else(|| Array1::ones(rows.len()), Array1::from);
+            let weights =
+                data.root_weights(rows.clone()).map_or_else(|| Array1::ones(rows.len()), Array1::from);
             let mut design = Array2::ones((rows.len(), count + 1).f());
             basis.design(data.x().slice(s![rows.clone(), ..]), design.slice_mut(s![.., 1..]));
             for (column, centre) in design.columns_mut().into_iter().zip(&system.centre) {
-                Zip::from(column).and(&weights).for_each(|entry, &w| *entry = if w > 0.0 { (*entry - centre) * w } else { 0.0 });
+                Zip::from(column)
+                    .and(&weights)
+                    .for_each(|entry, &w| *entry = if w > 0.0 { (*entry - centre) * w } else { 0.0 });
             }
             let mut left = backend::multiply(design.view(), to_left.view());
             let mut residual = (&data.t().slice(s![rows]) - system.level) / system.units().target * &weights;
@@ -34,13 +45,15 @@ impl Spectrum {
                 residual.scaled_add(-projection, &column);
                 freedom.zip_mut_with(&column, |freedom, entry| *freedom -= entry * entry);
             }
-            Zip::from(&mut residual).and(&mut freedom).and(&weights).for_each(|residual, freedom, &weight| {
-                if weight == 0.0 {
-                    (*residual, *freedom) = (0.0, 1.0);
-                } else if interpolates || *freedom < 1e-12 {
-                    (*residual, *freedom) = (0.0, 0.0);
-                }
-            });
+            Zip::from(&mut residual).and(&mut freedom).and(&weights).for_each(
+                |residual, freedom, &weight| {
+                    if weight == 0.0 {
+                        (*residual, *freedom) = (0.0, 1.0);
+                    } else if interpolates || *freedom < 1e-12 {
+                        (*residual, *freedom) = (0.0, 0.0);
+                    }
+                },
+            );
             let residuals = backend::multiply(left.view(), shrunk_projections.view());
             left.mapv_inplace(|entry| entry * entry);
             let freedoms = backend::multiply(left.view(), shrinkage.view());
@@ -48,8 +61,12 @@ impl Spectrum {
             squares.map_collect(|r, f| ((&r + &residual) / (&f + &freedom)).pow2().sum())
         };
         let length = ((1 << 21) / (count + 1)).clamp(16, 248);
-        let task = |rows| parallel::pieces(rows, length).fold(Array1::zeros(lambdas.len()), |sum, rows| sum + block(rows));
+        let task = |rows| {
+            parallel::pieces(rows, length).fold(Array1::zeros(lambdas.len()), |sum, rows| sum + block(rows))
+        };
         let sums: Array1<f64> = parallel::reduce(0..data.t().len(), 8 * length, &task, &|a, b| a + b);
-        sums.iter().map(|sum| if sum.is_nan() { f64::INFINITY } else { (sum / data.rows() as f64).sqrt() }).collect()
+        sums.iter()
+            .map(|sum| if sum.is_nan() { f64::INFINITY } else { (sum / data.rows() as f64).sqrt() })
+            .collect()
     }
 }

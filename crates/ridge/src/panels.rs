@@ -39,7 +39,13 @@ impl Panel {
     pub(crate) const EMPTY: Self = Self { triangle: [[0.0; COLUMNS]; COLUMNS], rows: 0 };
 
     /// Takes in at most [`BUFFER`] rows of `[x, t]` or `[x, t, √weight]` that lie in `span`.
-    pub(crate) fn absorb<const N: usize>(&mut self, rows: &[[f64; N]], span: Span, frame: (f64, f64), block: &mut Block) {
+    pub(crate) fn absorb<const N: usize>(
+        &mut self,
+        rows: &[[f64; N]],
+        span: Span,
+        frame: (f64, f64),
+        block: &mut Block,
+    ) {
         block.reshape(rows.len(), COLUMNS);
         dispatch!(level(), simd => expand(simd, rows, span, frame, block));
         fold(self.triangle.as_flattened_mut(), block);
@@ -58,7 +64,13 @@ impl Panel {
 
 /// Writes the weighted polynomials and target of each row.
 #[inline(always)]
-fn expand<S: Simd, const N: usize>(simd: S, rows: &[[f64; N]], span: Span, (level, unit): (f64, f64), block: &mut Block) {
+fn expand<S: Simd, const N: usize>(
+    simd: S,
+    rows: &[[f64; N]],
+    span: Span,
+    (level, unit): (f64, f64),
+    block: &mut Block,
+) {
     let (middle, gain, per_unit) = (span.at(0.5), 2.0 / span.length(), unit.recip());
     let (stride, lanes) = (block.stride(), S::f64s::LEN);
     let (polynomials, targets) = block.entries_mut().split_at_mut(TERMS * stride);
@@ -83,7 +95,8 @@ fn expand<S: Simd, const N: usize>(simd: S, rows: &[[f64; N]], span: Span, (leve
 pub(crate) fn read(data: &Data, grid: Grid) -> Vec<Panel> {
     let length = data.t().len();
     let longest = (grid.count * 16 * BUFFER).max(length.div_ceil(32)).min((length / 2 + 1).max(1 << 15));
-    let task = |rows| if data.is_weighted() { route::<3>(data, grid, rows) } else { route::<2>(data, grid, rows) };
+    let task =
+        |rows| if data.is_weighted() { route::<3>(data, grid, rows) } else { route::<2>(data, grid, rows) };
     parallel::reduce(0..length, longest, &task, &|mut panels: Vec<Panel>, others| {
         let mut block = Block::default();
         panels.iter_mut().zip(&others).for_each(|(panel, other)| panel.merge(other, &mut block));
@@ -94,11 +107,14 @@ pub(crate) fn read(data: &Data, grid: Grid) -> Vec<Panel> {
 /// Sends each row to its panel's buffer, and folds a buffer when it fills. Nothing is sorted.
 fn route<const N: usize>(data: &Data, grid: Grid, rows: Range<usize>) -> Vec<Panel> {
     // Together the buffers should stay in the second-level cache.
-    let capacity = ((1 << 17) / (N * grid.count)).min(2 * rows.len() / grid.count).clamp(56, BUFFER) / LANES * LANES;
+    let capacity =
+        ((1 << 17) / (N * grid.count)).min(2 * rows.len() / grid.count).clamp(56, BUFFER) / LANES * LANES;
     let mut buffers = vec![[0.0; N]; grid.count * capacity];
     let mut filled = vec![0u32; grid.count];
-    let (mut panels, mut block, frame) = (vec![Panel::EMPTY; grid.count], Block::default(), data.target_frame());
-    let mut flush = |panel: usize, rows: &[[f64; N]]| panels[panel].absorb(rows, grid.span(panel), frame, &mut block);
+    let (mut panels, mut block, frame) =
+        (vec![Panel::EMPTY; grid.count], Block::default(), data.target_frame());
+    let mut flush =
+        |panel: usize, rows: &[[f64; N]]| panels[panel].absorb(rows, grid.span(panel), frame, &mut block);
     for rows in parallel::pieces(rows, 4096) {
         let weights = data.root_weights(rows.clone()).unwrap_or_default();
         let (x, t) = data.columns(rows);

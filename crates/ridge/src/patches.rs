@@ -60,7 +60,8 @@ impl Patches {
         let most = (data.rows().saturating_sub(400) / (2 * TERMS)).min(1 << 16);
         let grid = Grid::covering(data.span(), scale / PER_SCALE, most).filter(|_| data.x().ncols() == 1)?;
         let mut patches = Self::new(data.target_frame());
-        for (index, panel) in panels::read(data, grid).iter().enumerate().filter(|(_, panel)| panel.rows > 0) {
+        for (index, panel) in panels::read(data, grid).iter().enumerate().filter(|(_, panel)| panel.rows > 0)
+        {
             patches.push_panel(grid.span(index), panel);
         }
         Some(patches)
@@ -100,7 +101,10 @@ impl Patches {
 
     pub(crate) fn append(mut self, other: Self) -> Self {
         let shift = self.nodes.len();
-        let shifted = |patch: Patch| Patch { equations: patch.equations.start + shift..patch.equations.end + shift, ..patch };
+        let shifted = |patch: Patch| Patch {
+            equations: patch.equations.start + shift..patch.equations.end + shift,
+            ..patch
+        };
         self.list.extend(other.list.into_iter().map(shifted));
         self.nodes.extend(other.nodes);
         self.targets.extend(other.targets);
@@ -134,7 +138,8 @@ impl Patches {
 
     /// The equations of a run of patches.
     pub fn equations(&self, patches: Range<usize>) -> Range<usize> {
-        let start = |patch: usize| self.list.get(patch).map_or(self.nodes.len(), |patch| patch.equations.start);
+        let start =
+            |patch: usize| self.list.get(patch).map_or(self.nodes.len(), |patch| patch.equations.start);
         start(patches.start)..start(patches.end)
     }
 
@@ -144,14 +149,8 @@ impl Patches {
         start..self.list.partition_point(|patch| patch.span.low <= span.high).max(start)
     }
 
-    /// One function's entries in the equations of a run of patches.
-    pub fn column(&self, patches: Range<usize>, basis: &dyn Basis, function: usize, out: &mut [f64]) {
-        basis.column(function, &self.nodes[self.equations(patches.clone())], out);
-        self.mix(patches, out);
-    }
-
     /// Turns values at the nodes of a run of patches into its equations.
-    fn mix(&self, patches: Range<usize>, values: &mut [f64]) {
+    pub fn mix(&self, patches: Range<usize>, values: &mut [f64]) {
         dispatch!(level(), _simd => mix_all(&self.list[patches], values));
     }
 
@@ -162,9 +161,15 @@ impl Patches {
         let mut block = Block::zeros(rows, count + 2);
         let nodes = &self.nodes[equations.clone()];
         if count == basis.count() {
-            basis.design(ndarray::aview1(nodes).insert_axis(Axis(1)), block.view_mut().slice_move(s![.., ..count]));
+            basis.design(
+                ndarray::aview1(nodes).insert_axis(Axis(1)),
+                block.view_mut().slice_move(s![.., ..count]),
+            );
         } else {
-            block.columns_mut().zip(functions).for_each(|(out, &function)| basis.column(function, nodes, &mut out[..rows]));
+            block
+                .columns_mut()
+                .zip(functions)
+                .for_each(|(out, &function)| basis.column(function, nodes, &mut out[..rows]));
         }
         block.view_mut().column_mut(count).fill(1.0);
         block.columns_mut().take(count + 1).for_each(|column| self.mix(patches.clone(), column));
@@ -197,7 +202,8 @@ impl Patches {
         let mut whole = Array2::zeros((count + 2, count + 2));
         for group in parallel::pieces(patches.clone(), if count < 100 { patches.len() } else { GROUP }) {
             let span = self.list[group.start].span.join(self.list[group.end - 1].span);
-            let functions: Vec<_> = (0..count).filter(|&function| basis.support(function).overlaps(span)).collect();
+            let functions: Vec<_> =
+                (0..count).filter(|&function| basis.support(function).overlaps(span)).collect();
             let size = functions.len() + 2;
             let mut local = Array2::zeros((size, size));
             for run in parallel::pieces(group, block_rows(size) / TERMS) {

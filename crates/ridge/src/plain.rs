@@ -11,7 +11,7 @@ use crate::block::Block;
 use crate::householder::{block_rows, fold, fold_rows};
 use crate::summary::eliminate_constant;
 use crate::survey::column_units;
-use crate::{Data, Error, Solver, backend, parallel};
+use crate::{Data, Solver, backend, parallel};
 
 /// The Gram matrix is trusted up to this condition number, which leaves about ten digits.
 pub(crate) const TRUSTED_CONDITION: f64 = 1e6;
@@ -39,15 +39,6 @@ pub(crate) fn restore(mut root: Array2<f64>, origin: &Array1<f64>, units: &Array
     root
 }
 
-/// The first place where the basis is not finite.
-pub(crate) fn blame(basis: &dyn Basis, data: &Data) -> Option<Error> {
-    (0..data.t().len()).filter(|&row| data.root_weight(row) > 0.0).find_map(|row| {
-        let x = data.x().row(row).to_vec();
-        let function = (0..basis.count()).find(|&function| !basis.value(function, &x).is_finite())?;
-        Some(Error::BasisNotFinite { function, row })
-    })
-}
-
 /// The rows of `[1 Φ t]`, shifted and scaled so that no offset costs digits and no square overflows.
 struct Rows<'a, 'd> {
     basis: &'a dyn Basis,
@@ -70,7 +61,8 @@ impl<'a, 'd> Rows<'a, 'd> {
         });
         // A sample can miss a local function's peak, so columns of ordinary size are left as they are.
         let ordinary = 1e-70..1e70;
-        let mut gain = column_units(sample.view()).mapv_into(|unit| if ordinary.contains(&unit) { 1.0 } else { unit.recip() });
+        let mut gain = column_units(sample.view())
+            .mapv_into(|unit| if ordinary.contains(&unit) { 1.0 } else { unit.recip() });
         let (level, unit) = data.target_frame();
         (origin[count + 1], gain[count + 1]) = (level, unit.recip());
         Self { basis, data, origin, gain }
@@ -93,7 +85,9 @@ impl<'a, 'd> Rows<'a, 'd> {
         if out.is_standard_layout() {
             for (index, row) in out.rows_mut().into_iter().enumerate() {
                 let weight = weights.map_or(1.0, |weights| weights[index]);
-                for ((entry, origin), gain) in row.into_slice().expect("by rows").iter_mut().zip(origin).zip(gain) {
+                for ((entry, origin), gain) in
+                    row.into_slice().expect("by rows").iter_mut().zip(origin).zip(gain)
+                {
                     *entry = weighted((*entry - origin) * gain, weight);
                 }
             }
@@ -176,7 +170,10 @@ impl Gram {
     }
 
     fn cholesky(&self) -> Option<Array2<f64>> {
-        self.correlation.iter().all(|entry| entry.is_finite()).then(|| backend::cholesky(self.correlation.view()))?
+        self.correlation
+            .iter()
+            .all(|entry| entry.is_finite())
+            .then(|| backend::cholesky(self.correlation.view()))?
     }
 
     /// The Cholesky factor, if the conditioning shows that it kept the digits of the weights and,

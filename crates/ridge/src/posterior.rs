@@ -89,7 +89,11 @@ impl Spread {
             Self::LowRank { axes, sd, rest_sd } => {
                 let along = take(sd.len()) * sd;
                 let rest = take(if *rest_sd == 0.0 { 0 } else { axes.nrows() }) * *rest_sd;
-                if rest.is_empty() { axes.dot(&along) } else { axes.dot(&(along - axes.t().dot(&rest))) + rest }
+                if rest.is_empty() {
+                    axes.dot(&along)
+                } else {
+                    axes.dot(&(along - axes.t().dot(&rest))) + rest
+                }
             }
         }
     }
@@ -132,7 +136,9 @@ pub(crate) fn row_squares(matrix: ArrayView2<f64>) -> Array1<f64> {
 /// The length of each row, where squares would overflow or underflow too.
 pub(crate) fn row_lengths(matrix: ArrayView2<f64>) -> Array1<f64> {
     let mut lengths = row_squares(matrix).sqrt();
-    for (length, row) in lengths.iter_mut().zip(matrix.rows()).filter(|(length, _)| !(1e-140..1e140).contains(*length)) {
+    for (length, row) in
+        lengths.iter_mut().zip(matrix.rows()).filter(|(length, _)| !(1e-140..1e140).contains(*length))
+    {
         let unit = unit_near(row.fold(0.0, |most, entry| entry.abs().max(most)));
         *length = row.fold(0.0, |sum, entry| sum + (entry / unit).powi(2)).sqrt() * unit;
     }
@@ -165,12 +171,16 @@ impl Centred {
 impl Posterior {
     pub(crate) fn centred(mean: Array1<f64>, centred: Centred, unit: Option<f64>) -> Result<Self, Error> {
         let finite = mean.iter().chain(&centred.gains).chain(&unit).all(|value| value.is_finite());
-        finite.then(|| Self { mean, unit, storage: Storage::Centred(Box::new(centred)) }).ok_or(Error::Overflow)
+        finite
+            .then(|| Self { mean, unit, storage: Storage::Centred(Box::new(centred)) })
+            .ok_or(Error::Overflow)
     }
 
     pub(crate) fn sparse(mean: Array1<f64>, sparse: Sparse, unit: f64) -> Result<Self, Error> {
         let finite = mean.iter().all(|value| value.is_finite()) && unit.is_finite();
-        finite.then_some(Self { mean, unit: Some(unit), storage: Storage::Sparse(sparse) }).ok_or(Error::Overflow)
+        finite
+            .then_some(Self { mean, unit: Some(unit), storage: Storage::Sparse(sparse) })
+            .ok_or(Error::Overflow)
     }
 
     /// The mean of the coefficients, bias first.
@@ -190,11 +200,15 @@ impl Posterior {
     /// The standard deviation of each coefficient: the root of the diagonal of `A⁻¹`.
     pub fn sd(&self) -> Array1<f64> {
         let centred = match &self.storage {
-            Storage::Sparse(sparse) => return sparse.diagonal().mapv(|variance| self.in_user_units(variance.sqrt())),
+            Storage::Sparse(sparse) => {
+                return sparse.diagonal().mapv(|variance| self.in_user_units(variance.sqrt()));
+            }
             Storage::Centred(centred) => centred,
         };
         let mut sd = Array1::zeros(self.mean.len());
-        for ((&place, gain), variance) in centred.places.iter().zip(&centred.gains).zip(centred.spread.diagonal()) {
+        for ((&place, gain), variance) in
+            centred.places.iter().zip(&centred.gains).zip(centred.spread.diagonal())
+        {
             sd[place] = self.in_user_units(gain * variance.sqrt());
         }
         sd[0] = self.of(Array2::from_shape_fn((1, sd.len()), |(_, place)| f64::from(place == 0)))[0].sd;
@@ -204,7 +218,9 @@ impl Posterior {
     /// The estimates of linear functionals of the coefficients, given one a row.
     pub fn of(&self, functionals: Array2<f64>) -> Vec<Estimate> {
         let (means, lengths) = match &self.storage {
-            Storage::Sparse(sparse) => (functionals.dot(&self.mean), row_lengths(sparse.whiten(functionals).view())),
+            Storage::Sparse(sparse) => {
+                (functionals.dot(&self.mean), row_lengths(sparse.whiten(functionals).view()))
+            }
             Storage::Centred(centred) => {
                 let bias = &functionals.column(0) * centred.bias_sd;
                 let (means, whitened) = centred.apply(self.mean.view(), functionals);
@@ -213,7 +229,11 @@ impl Posterior {
                 (means, lengths)
             }
         };
-        means.iter().zip(lengths).map(|(&mean, length)| Estimate { mean, sd: self.in_user_units(length) }).collect()
+        means
+            .iter()
+            .zip(lengths)
+            .map(|(&mean, length)| Estimate { mean, sd: self.in_user_units(length) })
+            .collect()
     }
 
     /// The covariance of linear functionals of the coefficients, given one a row.
@@ -225,7 +245,8 @@ impl Posterior {
                 concatenate![Axis(1), bias, centred.apply(self.mean.view(), functionals).1]
             }
         };
-        backend::multiply(whitened.view(), whitened.t()).mapv(|entry| self.in_user_units(self.in_user_units(entry)))
+        backend::multiply(whitened.view(), whitened.t())
+            .mapv(|entry| self.in_user_units(self.in_user_units(entry)))
     }
 
     /// The curve, or a derivative of it, at each row of `x` (PRML 3.58, and 3.59 less the noise).
@@ -234,7 +255,9 @@ impl Posterior {
         let constant = f64::from(order == 0);
         let column = |function: usize, x: &[f64], out: &mut [f64]| match order {
             0 => basis.column(function, x, out),
-            _ => out.iter_mut().zip(x).for_each(|(out, &x)| *out = basis.derivative(function, order, x, span)),
+            _ => {
+                out.iter_mut().zip(x).for_each(|(out, &x)| *out = basis.derivative(function, order, x, span))
+            }
         };
         if let Storage::Sparse(sparse) = &self.storage {
             let mut estimates = sparse.at(self.mean.view(), x.column(0), constant, &column);
@@ -262,7 +285,8 @@ impl Posterior {
         let deviation = match &self.storage {
             Storage::Sparse(sparse) => sparse.colour(normal),
             Storage::Centred(centred) => {
-                let (mut deviation, weights) = (Array1::zeros(self.mean.len()), centred.spread.colour(normal) * &centred.gains);
+                let (mut deviation, weights) =
+                    (Array1::zeros(self.mean.len()), centred.spread.colour(normal) * &centred.gains);
                 centred.places.iter().zip(weights).for_each(|(&place, weight)| deviation[place] = weight);
                 deviation[0] += centred.bias_sd * normal() - centred.centre.dot(&deviation);
                 deviation

@@ -29,16 +29,22 @@ impl System {
         let mut coefficients: Vec<Doubled> = start.iter().map(|&value| value.into()).collect();
         let (unit, mut last_size) = (self.units().target, f64::INFINITY);
         for step in 0..12 {
-            let task = |rows| dispatch!(level(), _simd => gradient(basis, data, rows, &coefficients, unit.recip()));
-            let (slopes, rss) = parallel::reduce(0..data.t().len(), (1 << 17) / start.len() + 256, &task, &|a, b| {
-                (a.0.into_iter().zip(b.0).map(|(a, b)| a + b).collect(), a.1 + b.1)
-            });
-            let centred = |&place: &usize| (slopes[place] - slopes[0] * self.centre[place]).high * self.gains[place];
-            let whitened = solution.spread.whiten(Array1::from_iter(self.places.iter().map(centred)).insert_axis(Axis(0)).view());
+            let task =
+                |rows| dispatch!(level(), _simd => gradient(basis, data, rows, &coefficients, unit.recip()));
+            let (slopes, rss) =
+                parallel::reduce(0..data.t().len(), (1 << 17) / start.len() + 256, &task, &|a, b| {
+                    (a.0.into_iter().zip(b.0).map(|(a, b)| a + b).collect(), a.1 + b.1)
+                });
+            let centred =
+                |&place: &usize| (slopes[place] - slopes[0] * self.centre[place]).high * self.gains[place];
+            let whitened = solution
+                .spread
+                .whiten(Array1::from_iter(self.places.iter().map(centred)).insert_axis(Axis(0)).view());
             // How far the correction moves the fitted values.
             let size = (whitened.pow2().sum() + slopes[0].high.powi(2) * self.bias_variance).sqrt();
             let mut entries = whitened.iter();
-            let correction = solution.spread.colour(&mut || *entries.next().expect("as many as whitening gave"));
+            let correction =
+                solution.spread.colour(&mut || *entries.next().expect("as many as whitening gave"));
             let mut bias = slopes[0].high * self.bias_variance * unit;
             for (&place, change) in self.places.iter().zip(correction) {
                 let change = change * self.gains[place] * unit;
@@ -59,7 +65,13 @@ impl System {
 
 /// `[1 Φ]ᵀ W r` and `rᵀ W r` over some rows, with the residual `r` multiplied by `per_unit`.
 #[inline(always)]
-fn gradient(basis: &Family, data: &Data, rows: Range<usize>, coefficients: &[Doubled], per_unit: f64) -> (Vec<Doubled>, f64) {
+fn gradient(
+    basis: &Family,
+    data: &Data,
+    rows: Range<usize>,
+    coefficients: &[Doubled],
+    per_unit: f64,
+) -> (Vec<Doubled>, f64) {
     let mut values = vec![[Doubled::from(1.0); LANES]; basis.count() + 1];
     let (mut sums, mut rss) = (vec![[Doubled::ZERO; LANES]; basis.count() + 1], 0.0);
     let mut kept = rows.filter(|&row| data.root_weight(row) > 0.0);

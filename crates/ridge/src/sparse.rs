@@ -64,7 +64,11 @@ impl Sparse {
             for link in &self.links {
                 for (j, row) in link.rows.rows().into_iter().enumerate() {
                     let solved = values[link.front[j]] / row[j];
-                    link.front.iter().zip(row).skip(j + 1).for_each(|(&place, entry)| values[place] -= entry * solved);
+                    link.front
+                        .iter()
+                        .zip(row)
+                        .skip(j + 1)
+                        .for_each(|(&place, entry)| values[place] -= entry * solved);
                     values[link.front[j]] = solved;
                 }
             }
@@ -129,7 +133,11 @@ impl Sparse {
         constant: f64,
         column: &dyn Fn(usize, &[f64], &mut [f64]),
     ) -> Vec<Estimate> {
-        let mut order: Vec<_> = x.iter().enumerate().map(|(row, &x)| (self.edges.partition_point(|&edge| edge < x), row)).collect();
+        let mut order: Vec<_> = x
+            .iter()
+            .enumerate()
+            .map(|(row, &x)| (self.edges.partition_point(|&edge| edge < x), row))
+            .collect();
         order.sort_unstable();
         let mut estimates = vec![Estimate::default(); x.len()];
         for group in order.chunk_by(|a, b| a.0 == b.0).flat_map(|group| group.chunks(248)) {
@@ -162,7 +170,10 @@ impl Sparse {
         self.links.len() == self.edges.len() + 1
             && self.links.iter().all(link_is_sound)
             && self.size() == size
-            && self.links.windows(2).all(|pair| positions(pair[0].kept(), &pair[1].front).len() == pair[0].kept().len())
+            && self
+                .links
+                .windows(2)
+                .all(|pair| positions(pair[0].kept(), &pair[1].front).len() == pair[0].kept().len())
             && self.links.last().is_some_and(|link| link.kept().is_empty())
     }
 }
@@ -178,7 +189,8 @@ fn marginal(root: &Array2<f64>, kept: &[usize], block: &mut Block) -> Array2<f64
     block.reshape(others.len(), size);
     for ((column, &from), extra) in kept.iter().rev().enumerate().zip(block.columns_mut()) {
         let from = root.row(from).to_slice().expect("stored by rows");
-        for (entry, &at) in flipped[column..].iter_mut().step_by(size).zip(kept.iter().rev()).take(column + 1) {
+        for (entry, &at) in flipped[column..].iter_mut().step_by(size).zip(kept.iter().rev()).take(column + 1)
+        {
             *entry = from[at];
         }
         extra.iter_mut().zip(&others).for_each(|(entry, &at)| *entry = from[at]);

@@ -28,17 +28,24 @@ impl Spectrum {
         // A direction is resolved if it exceeds the rounding error of the columns that make it up.
         let growth = 1.0 + (system.rows() as f64).sqrt() / 1024.0;
         let floor = |axis: usize| {
-            let errors = v.column(axis).into_iter().zip(&system.rounding).map(|(share, error)| (share * error).powi(2));
+            let errors = v
+                .column(axis)
+                .into_iter()
+                .zip(&system.rounding)
+                .map(|(share, error)| (share * error).powi(2));
             growth * errors.sum::<f64>().sqrt()
         };
         let clear = growth * system.rounding.fold(0.0, |most, &error| error.max(most));
-        let least = if is_graded(system) { 1e-70 } else { 4.0 * f64::EPSILON * values.first().unwrap_or(&0.0) };
-        let is_resolved = |&axis: &usize| values[axis] > least && (values[axis] > clear || values[axis] > floor(axis));
+        let least =
+            if is_graded(system) { 1e-70 } else { 4.0 * f64::EPSILON * values.first().unwrap_or(&0.0) };
+        let is_resolved =
+            |&axis: &usize| values[axis] > least && (values[axis] > clear || values[axis] > floor(axis));
         let resolved: Vec<_> = (0..values.len()).filter(is_resolved).collect();
         let all = u.t().dot(&system.z);
         let unreached = (0..values.len()).filter(|axis| resolved.binary_search(axis).is_err());
         Ok(Self {
-            leftover: system.beyond_rounding(system.leftover + unreached.map(|axis| all[axis].powi(2)).sum::<f64>()),
+            leftover: system
+                .beyond_rounding(system.leftover + unreached.map(|axis| all[axis].powi(2)).sum::<f64>()),
             projections: all.select(Axis(0), &resolved),
             axes: if resolved.len() == values.len() { v } else { v.select(Axis(1), &resolved) },
             values: values.select(Axis(0), &resolved),
@@ -72,7 +79,10 @@ impl Spectrum {
 
     /// What the evidence needs at `lambda`, which may be zero or infinite.
     pub fn terms(&self, lambda: f64) -> Terms {
-        Terms { ln_det: self.values.iter().map(|s| (s * s / lambda).ln_1p()).sum(), ..self.quick_terms(lambda) }
+        Terms {
+            ln_det: self.values.iter().map(|s| (s * s / lambda).ln_1p()).sum(),
+            ..self.quick_terms(lambda)
+        }
     }
 
     /// The solution at `lambda`; at zero, the one of least norm.
@@ -84,7 +94,11 @@ impl Spectrum {
         let spread = if rank == self.axes.nrows() {
             Spread::Dense { root: self.axes * sd }
         } else {
-            Spread::LowRank { axes: self.axes, sd, rest_sd: if lambda > 0.0 { lambda.sqrt().recip() } else { 0.0 } }
+            Spread::LowRank {
+                axes: self.axes,
+                sd,
+                rest_sd: if lambda > 0.0 { lambda.sqrt().recip() } else { 0.0 },
+            }
         };
         Solution { terms, weights, rank, spread }
     }
@@ -93,7 +107,9 @@ impl Spectrum {
 /// Whether the columns differ so much in size that an ordinary SVD would lose the small ones.
 fn is_graded(system: &System) -> bool {
     let lengths = || system.lengths.iter().copied().filter(|&length| length > 0.0);
-    system.triangular && system.columns() <= 256 && lengths().fold(0.0, f64::max) > 1e6 * lengths().fold(1.0, f64::min)
+    system.triangular
+        && system.columns() <= 256
+        && lengths().fold(0.0, f64::max) > 1e6 * lengths().fold(1.0, f64::min)
 }
 
 fn decompose(system: &System) -> Result<Svd, Error> {
@@ -107,7 +123,8 @@ fn decompose(system: &System) -> Result<Svd, Error> {
     }
     // A triangle's diagonal bounds its condition from below.
     let diagonal = || a.diag().into_iter().map(|entry| entry * entry);
-    let hopeless = system.triangular && diagonal().fold(0.0, f64::max) > 1e-2 * TRUSTED_CONDITION * diagonal().fold(1.0, f64::min);
+    let hopeless = system.triangular
+        && diagonal().fold(0.0, f64::max) > 1e-2 * TRUSTED_CONDITION * diagonal().fold(1.0, f64::min);
     let through_gram = (system.solver != Solver::Svd && !hopeless).then(|| through_gram(a)).flatten();
     through_gram.map_or_else(|| backend::svd(a), Ok)
 }

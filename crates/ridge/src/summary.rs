@@ -32,7 +32,7 @@ pub struct Summary {
     /// The σ that has weight 1 in `root`: the geometric mean.
     pub(crate) typical_sigma: f64,
     pub(crate) absolute: bool,
-    pub(crate) span: Span,
+    spans: Vec<Span>,
 }
 
 impl Summary {
@@ -45,11 +45,13 @@ impl Summary {
         data.suit(basis)?;
         Self::check_size(data.rows(), basis.count())?;
         let scale = basis.finest_scale(data.span()).filter(|_| solver == Solver::Auto);
-        let patches = scale.filter(|_| panels::pay_for(basis.count())).and_then(|scale| Patches::panels(data, scale));
+        let patches =
+            scale.filter(|_| panels::pay_for(basis.count())).and_then(|scale| Patches::panels(data, scale));
         if let Some(summary) = patches.and_then(|patches| Self::of_patches(basis, data, &patches).ok()) {
             return Ok(summary);
         }
-        Self::of_root(plain::reduce(basis, data, solver), data).map_err(|error| plain::blame(basis, data).unwrap_or(error))
+        Self::of_root(plain::reduce(basis, data, solver), data)
+            .or_else(|error| data.check_finite(basis).and(Err(error)))
     }
 
     /// The summary of `data`, from patches of it that are fine enough for this basis.
@@ -61,8 +63,14 @@ impl Summary {
     }
 
     fn of_root(root: Array2<f64>, data: &Data) -> Result<Self, Error> {
-        let (rows, span) = (data.rows(), data.span());
-        let summary = Self { root, rows, typical_sigma: data.typical_sigma(), absolute: data.known_noise().is_some(), span };
+        let (rows, spans) = (data.rows(), data.spans().to_vec());
+        let summary = Self {
+            root,
+            rows,
+            typical_sigma: data.typical_sigma(),
+            absolute: data.known_noise().is_some(),
+            spans,
+        };
         summary.is_finite().then_some(summary).ok_or(Error::Overflow)
     }
 
@@ -92,10 +100,12 @@ impl Summary {
         let rows = self.rows.checked_add(other.rows).ok_or(Error::Overflow)?;
         Self::check_size(rows, self.functions())?;
         let share = other.rows as f64 / rows as f64;
-        let typical_sigma = self.typical_sigma * (share * (other.typical_sigma.ln() - self.typical_sigma.ln())).exp();
+        let typical_sigma =
+            self.typical_sigma * (share * (other.typical_sigma.ln() - self.typical_sigma.ln())).exp();
         let [a, b] = [self, other].map(|part| &part.root * (typical_sigma / part.typical_sigma));
         let root = compress(concatenate![Axis(0), a, b].view());
-        let merged = Self { root, rows, typical_sigma, absolute: self.absolute, span: self.span.join(other.span) };
+        let spans = self.spans.iter().zip(&other.spans).map(|(a, &b)| a.join(b)).collect();
+        let merged = Self { root, rows, typical_sigma, absolute: self.absolute, spans };
         merged.is_finite().then_some(merged).ok_or(Error::Overflow)
     }
 
@@ -109,9 +119,15 @@ impl Summary {
         self.root.ncols() - 2
     }
 
-    /// The smallest and largest x.
-    pub fn span(&self) -> Span {
-        self.span
+    /// The smallest and largest value in each x column.
+    pub fn spans(&self) -> &[Span] {
+        &self.spans
+    }
+
+    /// The normal equations `ΦᵀΦ` and `Φᵀt`, with no bias.
+    pub fn normal_equations(&self) -> (Array2<f64>, ndarray::Array1<f64>) {
+        let design = self.root.slice(s![.., 1..-1]);
+        (design.t().dot(&design), design.t().dot(&self.root.slice(s![.., -1])))
     }
 
     /// Checks a summary that was read from a file.
@@ -125,7 +141,7 @@ impl Summary {
             && self.is_finite()
             && self.root[[0, 0]] > 0.0
             && self.typical_sigma > 0.0
-            && self.span.low <= self.span.high;
+            && self.spans.len() == basis.inputs();
         sound.then_some(()).ok_or(Error::Damaged("summary"))
     }
 }

@@ -1,42 +1,70 @@
 //! The quick first look at an array: its extent, and whether it is all finite.
 
 use fearless_simd::{dispatch, prelude::*};
-use ndarray::{ArrayView2, s};
+use ndarray::{ArrayView1, ArrayView2, s};
 use ridge_basis_basis::Span;
 use ridge_basis_basis::simd::level;
 
 use crate::{Error, parallel};
 
-/// The smallest and largest entry, or the place of the first that is not finite.
-pub(crate) fn extent(name: &'static str, values: ArrayView2<f64>) -> Result<Span, Error> {
-    let values_by_lane = if values.t().is_standard_layout() && values.ncols() > 1 { values.t() } else { values };
+/// The extent of each column, or the place of the first entry that is not finite.
+pub(crate) fn extents(name: &'static str, values: ArrayView2<f64>) -> Result<Vec<Span>, Error> {
     let piece = |rows: std::ops::Range<usize>| {
-        let piece = values_by_lane.slice(s![rows, ..]);
-        match piece.as_slice_memory_order() {
-            Some(entries) => dispatch!(level(), simd => slice_extent(simd, entries)),
-            None => piece.iter().try_fold(Span::EMPTY, |span, &value| {
-                value.is_finite().then(|| span.join(Span::around(value, 0.0)))
-            }),
+        let piece = values.slice(s![rows, ..]);
+        match piece.to_slice() {
+            Some(entries) if values.ncols() > 1 => {
+                dispatch!(level(), _simd => row_extents(entries, values.ncols()))
+            }
+            _ => piece.columns().into_iter().map(column_extent).collect(),
         }
     };
-    let longest = (1 << 17) / values_by_lane.ncols().max(1);
-    parallel::reduce(0..values_by_lane.nrows(), longest, &piece, &|a, b| Some(a?.join(b?))).ok_or_else(|| {
-        let ((row, _), &value) = values.indexed_iter().find(|(_, value)| !value.is_finite()).expect("one was seen");
+    let join = |a: Option<Vec<Span>>, b: Option<Vec<Span>>| {
+        Some(a?.into_iter().zip(b?).map(|(a, b)| a.join(b)).collect())
+    };
+    let longest = ((1 << 17) / values.ncols().max(1)).max(64);
+    parallel::reduce(0..values.nrows(), longest, &piece, &join).ok_or_else(|| {
+        let ((row, _), &value) =
+            values.indexed_iter().find(|(_, value)| !value.is_finite()).expect("one was seen");
         Error::NotFinite { name, row, value }
     })
+}
+
+fn column_extent(column: ArrayView1<f64>) -> Option<Span> {
+    match column.as_slice_memory_order() {
+        Some(entries) => dispatch!(level(), simd => slice_extent(simd, entries)),
+        None => column.iter().try_fold(Span::EMPTY, |span, &value| {
+            value.is_finite().then(|| span.join(Span::around(value, 0.0)))
+        }),
+    }
+}
+
+#[inline(always)]
+fn row_extents(entries: &[f64], columns: usize) -> Option<Vec<Span>> {
+    let (mut lows, mut highs, mut finite) =
+        (vec![f64::INFINITY; columns], vec![f64::NEG_INFINITY; columns], true);
+    for row in entries.chunks_exact(columns) {
+        for ((&entry, low), high) in row.iter().zip(&mut lows).zip(&mut highs) {
+            *low = if entry < *low { entry } else { *low };
+            *high = if entry > *high { entry } else { *high };
+            finite &= entry.is_finite();
+        }
+    }
+    finite.then(|| lows.into_iter().zip(highs).map(|(low, high)| Span { low, high }).collect())
 }
 
 #[inline(always)]
 fn slice_extent<S: Simd>(simd: S, values: &[f64]) -> Option<Span> {
     let splat = |value: f64| S::f64s::splat(simd, value);
-    let (mut low, mut high, mut zero) = ([splat(f64::INFINITY); 2], [splat(f64::NEG_INFINITY); 2], [splat(0.0); 2]);
+    let (mut low, mut high, mut zero) =
+        ([splat(f64::INFINITY); 2], [splat(f64::NEG_INFINITY); 2], [splat(0.0); 2]);
     let pairs = values.chunks_exact(2 * S::f64s::LEN);
     let tail = pairs.remainder();
     for pair in pairs {
         for (k, vector) in pair.chunks_exact(S::f64s::LEN).enumerate() {
             let vector = S::f64s::from_slice(simd, vector);
             // Zero times anything but a finite number is NaN, which then sticks.
-            (low[k], high[k], zero[k]) = (low[k].min(vector), high[k].max(vector), vector.mul_add(0.0, zero[k]));
+            (low[k], high[k], zero[k]) =
+                (low[k].min(vector), high[k].max(vector), vector.mul_add(0.0, zero[k]));
         }
     }
     let span = Span { low: low[0].min(low[1]).reduce_min(), high: high[0].max(high[1]).reduce_max() };
@@ -47,7 +75,11 @@ fn slice_extent<S: Simd>(simd: S, values: &[f64]) -> Option<Span> {
 /// A power of two near `size`, or 1 for zero. Dividing by it is exact, and its inverse is finite.
 pub(crate) fn unit_near(size: f64) -> f64 {
     const EXPONENT: u64 = 0x7ff << 52;
-    if size == 0.0 { 1.0 } else { f64::from_bits(size.to_bits() & EXPONENT).clamp(f64::MIN_POSITIVE, 2f64.powi(1022)) }
+    if size == 0.0 {
+        1.0
+    } else {
+        f64::from_bits(size.to_bits() & EXPONENT).clamp(f64::MIN_POSITIVE, 2f64.powi(1022))
+    }
 }
 
 /// [`unit_near`] the largest magnitude in each column.

@@ -107,7 +107,8 @@ impl System {
         let (first_row, first) = (usize::from(free), usize::from(bias != Bias::Penalized));
         let scales = column_units(root.view());
         let mut scaled = root.slice(s![first_row.., first..]).to_owned();
-        let (mut squares, per_scale) = (Array1::<f64>::zeros(scaled.ncols()), scales.slice(s![first..]).mapv(f64::recip));
+        let (mut squares, per_scale) =
+            (Array1::<f64>::zeros(scaled.ncols()), scales.slice(s![first..]).mapv(f64::recip));
         for mut row in scaled.rows_mut() {
             row *= &per_scale;
             squares.zip_mut_with(&row, |square, entry| *square += entry * entry);
@@ -120,13 +121,16 @@ impl System {
         }
 
         // A column whose variation is within the rounding error of its mean is constant.
-        let mean_part = |column: usize| if free { root[[0, column + first]] * per_scale[column] } else { 0.0 };
-        let rounding = Array1::from_shape_fn(squares.len(), |j| (squares[j] + mean_part(j).powi(2)).sqrt() * ROUNDING);
+        let mean_part =
+            |column: usize| if free { root[[0, column + first]] * per_scale[column] } else { 0.0 };
+        let rounding =
+            Array1::from_shape_fn(squares.len(), |j| (squares[j] + mean_part(j).powi(2)).sqrt() * ROUNDING);
         let lengths = squares.mapv(f64::sqrt);
         let count = target - first;
         let varies = |j: usize| lengths[j] > rounding[j];
         let root_weight = root[[0, 0]];
-        let largest = (0..count).filter(|&j| varies(j)).map(|j| lengths[j] * scales[j + first]).fold(0.0, f64::max);
+        let largest =
+            (0..count).filter(|&j| varies(j)).map(|j| lengths[j] * scales[j + first]).fold(0.0, f64::max);
         let root_lambda = if standardize { root_weight } else { unit_near(largest) };
         let factors = Array1::from_shape_fn(count, |j| match (varies(j), standardize) {
             (false, _) => 0.0,
@@ -134,7 +138,8 @@ impl System {
             (true, false) => scales[j + first] / root_lambda,
         });
         let target_factor = unit_near(lengths[count]).recip();
-        let mut z = scaled.column(count).mapv(|entry| if varies(count) { entry * target_factor } else { 0.0 });
+        let mut z =
+            scaled.column(count).mapv(|entry| if varies(count) { entry * target_factor } else { 0.0 });
         let leftover = if triangular { z[count].powi(2) } else { 0.0 };
         let height = if triangular { count } else { z.len() };
         z.slice_collapse(s![..height]);
@@ -184,7 +189,9 @@ impl System {
     pub fn rescaled(&self, factors: ArrayView1<f64>) -> Self {
         let kept: Vec<_> = (0..self.columns()).filter(|&j| factors[j] > 0.0).collect();
         let pick = |values: &Array1<f64>| kept.iter().map(|&j| values[j] * factors[j]).collect();
-        let mut a = Array2::from_shape_fn((self.a.nrows(), kept.len()), |(i, k)| self.a[[i, kept[k]]] * factors[kept[k]]);
+        let mut a = Array2::from_shape_fn((self.a.nrows(), kept.len()), |(i, k)| {
+            self.a[[i, kept[k]]] * factors[kept[k]]
+        });
         let (mut z, mut leftover, mut triangular) = (self.z.clone(), self.leftover, self.triangular);
         if kept.len() < a.nrows() {
             let size = kept.len();
@@ -216,10 +223,12 @@ impl System {
 
     /// The triangle's inverse, if that shows it to be of full rank by a wide margin.
     fn safe_inverse(&self) -> Option<Array2<f64>> {
-        let invertible = self.triangular && !self.a.is_empty() && self.a.diag().iter().all(|&entry| entry > 1e-100);
+        let invertible =
+            self.triangular && !self.a.is_empty() && self.a.diag().iter().all(|&entry| entry > 1e-100);
         let inverse = invertible.then(|| backend::invert_upper(self.a.view()))?;
         let rows = inverse.rows().into_iter().zip(&self.rounding);
-        (rows.map(|(row, rounding)| row.dot(&row) * rounding * rounding).sum::<f64>() < 1e-6).then_some(inverse)
+        (rows.map(|(row, rounding)| row.dot(&row) * rounding * rounding).sum::<f64>() < 1e-6)
+            .then_some(inverse)
     }
 
     /// Folds `√λ I` into the triangle. This is Cholesky's solution without its squared condition.

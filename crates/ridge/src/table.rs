@@ -12,6 +12,7 @@ const PER_SCALE: f64 = 20.0;
 /// The panels run backwards: a curve's mean and variance as polynomials on each, for many points.
 #[derive(Debug)]
 pub struct Table {
+    span: Span,
     grid: Grid,
     /// For each panel, the powers' coefficients for the mean and the variance, highest first.
     /// They are NaN where a polynomial would not be accurate.
@@ -39,19 +40,28 @@ impl Table {
         let width = finest.max(1.2 * span.length() / most as f64);
         let grid = Grid::covering(span, width.min(span.length() / 16.0), most)?;
         let mut usable = Vec::new();
-        gather_smooth(&grid, 0..grid.count, &|span| scale_on(span).is_some_and(|scale| scale / PER_SCALE >= width), &mut usable);
+        gather_smooth(
+            &grid,
+            0..grid.count,
+            &|span| scale_on(span).is_some_and(|scale| scale / PER_SCALE >= width),
+            &mut usable,
+        );
         if usable.len() < grid.count / 2 {
             return None;
         }
         let interpolation = Interpolation::<TERMS>::new();
-        let values = exact(&usable.iter().flat_map(|&panel| interpolation.nodes_on(grid.span(panel))).collect::<Vec<_>>());
+        let values = exact(
+            &usable.iter().flat_map(|&panel| interpolation.nodes_on(grid.span(panel))).collect::<Vec<_>>(),
+        );
         let unit = crate::survey::unit_near(values.iter().fold(0.0, |most, value| value.sd.max(most)));
         let mut panels = vec![[[f64::NAN; 2]; TERMS]; grid.count];
         for (&panel, values) in usable.iter().zip(values.chunks_exact(TERMS)) {
             let series = |of: &dyn Fn(&Estimate) -> f64| {
                 // Differences from one value keep a large offset out of the higher terms.
                 let first = of(&values[0]);
-                let mut series = interpolation.to_coefficients.map(|row| row.iter().zip(values).map(|(w, v)| w * (of(v) - first)).sum::<f64>());
+                let mut series = interpolation
+                    .to_coefficients
+                    .map(|row| row.iter().zip(values).map(|(w, v)| w * (of(v) - first)).sum::<f64>());
                 series[0] += first;
                 series
             };
@@ -61,16 +71,16 @@ impl Table {
                 panels[panel] = std::array::from_fn(|k| [mean[TERMS - 1 - k], variance[TERMS - 1 - k]]);
             }
         }
-        Some(Self { grid, panels, unit })
+        Some(Self { span, grid, panels, unit })
     }
 
-    /// Looks up points of the span. Where the table has a hole, the standard deviation is NaN.
-    pub fn look_up(&self, x: &[f64], mean: &mut [f64], sd: &mut [f64]) {
-        dispatch!(level(), simd => self.horner(simd, x, mean, sd));
+    /// Looks up points, and says whether it had them all. Where it has not, the standard deviation is NaN.
+    pub fn look_up(&self, x: &[f64], mean: &mut [f64], sd: &mut [f64]) -> bool {
+        dispatch!(level(), simd => self.horner(simd, x, mean, sd))
     }
 
     #[inline(always)]
-    fn horner<S: Simd>(&self, simd: S, x: &[f64], mean: &mut [f64], sd: &mut [f64]) {
+    fn horner<S: Simd>(&self, simd: S, x: &[f64], mean: &mut [f64], sd: &mut [f64]) -> bool {
         let gain = 2.0 * self.grid.per_width;
         for ((&x, mean), variance) in x.iter().zip(mean).zip(sd.iter_mut()) {
             let panel = self.grid.panel_of(x);
@@ -82,12 +92,22 @@ impl Table {
             }
             [*mean, *variance] = sum.to_array();
         }
-        sd.iter_mut().for_each(|sd| *sd = sd.sqrt() * self.unit);
+        let mut whole = true;
+        for (sd, &x) in sd.iter_mut().zip(x) {
+            *sd = if (self.span.low <= x) & (x <= self.span.high) { sd.sqrt() * self.unit } else { f64::NAN };
+            whole &= !sd.is_nan();
+        }
+        whole
     }
 }
 
 /// Collects the panels on which `is_smooth` holds, asking of long runs first.
-fn gather_smooth(grid: &Grid, run: std::ops::Range<usize>, is_smooth: &dyn Fn(Span) -> bool, out: &mut Vec<usize>) {
+fn gather_smooth(
+    grid: &Grid,
+    run: std::ops::Range<usize>,
+    is_smooth: &dyn Fn(Span) -> bool,
+    out: &mut Vec<usize>,
+) {
     if is_smooth(grid.span(run.start).join(grid.span(run.end - 1))) {
         out.extend(run);
     } else if run.len() > (grid.count / 512).max(1) {

@@ -7,7 +7,7 @@ use faer::linalg::matmul::{matmul, triangular};
 use faer::linalg::svd::{ComputeSvdVectors::Thin, SvdParams, svd_scratch};
 use faer::linalg::triangular_inverse::invert_upper_triangular;
 use faer::{Accum, Auto, MatMut, MatRef, Par};
-use ndarray::{Array1, Array2, ArrayView2, CowArray, Ix2, ShapeBuilder};
+use ndarray::{Array1, Array2, ArrayView2, CowArray, Ix2, ShapeBuilder, s};
 
 use super::Svd;
 use crate::Error;
@@ -16,33 +16,45 @@ use crate::Error;
 pub const BACKEND: &str = "faer";
 
 fn contiguous(a: ArrayView2<f64>) -> CowArray<f64, Ix2> {
-    if a.is_standard_layout() || a.t().is_standard_layout() { a.into() } else { a.as_standard_layout().into_owned().into() }
+    if a.is_standard_layout() || a.t().is_standard_layout() {
+        a.into()
+    } else {
+        a.as_standard_layout().into_owned().into()
+    }
 }
 
 fn shared<'a>(a: &'a CowArray<f64, Ix2>) -> MatRef<'a, f64> {
     let (rows, columns) = a.dim();
-    let entries = a.as_slice_memory_order().expect("made contiguous");
-    if a.is_standard_layout() {
-        MatRef::from_row_major_slice(entries, rows, columns)
-    } else {
-        MatRef::from_column_major_slice(entries, rows, columns)
+    match a.as_slice() {
+        Some(entries) => MatRef::from_row_major_slice(entries, rows, columns),
+        None => MatRef::from_column_major_slice(a.t().to_slice().expect("made contiguous"), rows, columns),
     }
 }
 
 fn exclusive(a: &mut Array2<f64>) -> MatMut<'_, f64> {
-    let ((rows, columns), by_rows) = (a.dim(), a.is_standard_layout());
-    let entries = a.as_slice_memory_order_mut().expect("owned arrays are contiguous");
-    if by_rows {
-        MatMut::from_row_major_slice_mut(entries, rows, columns)
+    let (rows, columns) = a.dim();
+    if a.is_standard_layout() {
+        MatMut::from_row_major_slice_mut(a.as_slice_mut().expect("standard layout"), rows, columns)
     } else {
-        MatMut::from_column_major_slice_mut(entries, rows, columns)
+        MatMut::from_column_major_slice_mut(
+            a.as_slice_memory_order_mut().expect("made contiguous"),
+            rows,
+            columns,
+        )
     }
 }
 
 /// `A B`, stored by columns.
 pub(crate) fn multiply(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Array2<f64> {
     let mut product = Array2::zeros((a.nrows(), b.ncols()).f());
-    matmul(exclusive(&mut product), Accum::Replace, shared(&contiguous(a)), shared(&contiguous(b)), 1.0, Par::Seq);
+    matmul(
+        exclusive(&mut product),
+        Accum::Replace,
+        shared(&contiguous(a)),
+        shared(&contiguous(b)),
+        1.0,
+        Par::Seq,
+    );
     product
 }
 
@@ -50,15 +62,28 @@ pub(crate) fn multiply(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Array2<f64> {
 pub(crate) fn add_gram(gram: &mut Array2<f64>, a: ArrayView2<f64>) {
     let a = contiguous(a);
     let (sum, a) = (exclusive(gram), shared(&a));
-    triangular::matmul(sum, TriangularUpper, Accum::Add, a.transpose(), Rectangular, a, Rectangular, 1.0, Par::Seq);
+    triangular::matmul(
+        sum,
+        TriangularUpper,
+        Accum::Add,
+        a.transpose(),
+        Rectangular,
+        a,
+        Rectangular,
+        1.0,
+        Par::Seq,
+    );
 }
 
 /// The upper triangle `R` with `RᵀR = A`, from the upper triangle of a positive definite `A`.
 pub(crate) fn cholesky(a: ArrayView2<f64>) -> Option<Array2<f64>> {
-    let mut factor = Array2::from_shape_fn(a.dim(), |(i, j)| if i <= j { a[[i, j]] } else { 0.0 });
-    let mut memory = MemBuffer::new(cholesky_in_place_scratch::<f64>(a.nrows(), Par::Seq, Default::default()));
+    let mut factor = a.as_standard_layout().into_owned();
+    let mut memory =
+        MemBuffer::new(cholesky_in_place_scratch::<f64>(a.nrows(), Par::Seq, Default::default()));
     let lower = exclusive(&mut factor).transpose_mut();
-    cholesky_in_place(lower, Default::default(), Par::Seq, MemStack::new(&mut memory), Default::default()).ok()?;
+    cholesky_in_place(lower, Default::default(), Par::Seq, MemStack::new(&mut memory), Default::default())
+        .ok()?;
+    (0..a.nrows()).for_each(|row| factor.slice_mut(s![row, ..row]).fill(0.0));
     Some(factor)
 }
 
@@ -73,8 +98,12 @@ pub(crate) fn invert_upper(a: ArrayView2<f64>) -> Array2<f64> {
 pub(crate) fn eigen(a: ArrayView2<f64>) -> Result<(Array1<f64>, Array2<f64>), Error> {
     let size = a.nrows();
     let (mut values, mut vectors) = (vec![0.0; size], Array2::zeros((size, size).f()));
-    let mut memory =
-        MemBuffer::new(self_adjoint_evd_scratch::<f64>(size, ComputeEigenvectors::Yes, Par::Seq, Default::default()));
+    let mut memory = MemBuffer::new(self_adjoint_evd_scratch::<f64>(
+        size,
+        ComputeEigenvectors::Yes,
+        Par::Seq,
+        Default::default(),
+    ));
     self_adjoint_evd(
         shared(&contiguous(a)).transpose(),
         DiagMut::from_slice_mut(&mut values),
@@ -89,10 +118,15 @@ pub(crate) fn eigen(a: ArrayView2<f64>) -> Result<(Array1<f64>, Array2<f64>), Er
 
 pub(crate) fn svd(a: ArrayView2<f64>) -> Result<Svd, Error> {
     // faer 0.24's divide-and-conquer SVD and its QR shortcut can both lose digits silently.
-    let safe = SvdParams { recursion_threshold: usize::MAX, qr_ratio_threshold: f64::INFINITY, ..Auto::<f64>::auto() };
+    let safe = SvdParams {
+        recursion_threshold: usize::MAX,
+        qr_ratio_threshold: f64::INFINITY,
+        ..Auto::<f64>::auto()
+    };
     let (rows, columns) = a.dim();
     let size = rows.min(columns);
-    let (mut u, mut values, mut v) = (Array2::zeros((rows, size).f()), vec![0.0; size], Array2::zeros((columns, size).f()));
+    let (mut u, mut values, mut v) =
+        (Array2::zeros((rows, size).f()), vec![0.0; size], Array2::zeros((columns, size).f()));
     let mut memory = MemBuffer::new(svd_scratch::<f64>(rows, columns, Thin, Thin, Par::Seq, safe.into()));
     faer::linalg::svd::svd(
         shared(&contiguous(a)),

@@ -44,7 +44,8 @@ fn tiny_and_huge_entries_are_solved_like_ordinary_ones() {
     let t = x.dot(&weights);
     for size in [1e-170, 1e170] {
         let x = &x * size;
-        let summary = Summary::new(&Linear::new(4).unwrap(), &Data::new(&x, &t).unwrap(), Solver::Svd).unwrap();
+        let summary =
+            Summary::new(&Linear::new(4).unwrap(), &Data::new(&x, &t).unwrap(), Solver::Svd).unwrap();
         let system = System::new(&summary, Bias::None, false, Solver::Svd);
         let posterior = system.posterior(system.solve(0.0).unwrap(), 1.0, 0.0).unwrap();
         for (got, want) in posterior.mean().iter().skip(1).zip(&weights) {

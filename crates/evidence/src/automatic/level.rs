@@ -1,0 +1,112 @@
+//! One rung of a ladder while it is fitted: which of its places have a function, and their precisions.
+
+use ridge_basis_basis::Span;
+use ridge_basis_ridge::Smoothed;
+
+use super::problem::Problem;
+use super::rung::Rung;
+use crate::Tally;
+use crate::precisions::Walk;
+
+#[derive(Debug, Clone)]
+pub(super) struct Level {
+    pub(super) rung: Rung,
+    /// In order of place.
+    pub(super) functions: Vec<Function>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Function {
+    pub(super) place: i64,
+    pub(super) ln_alpha: f64,
+    /// What the last posterior said of its weight.
+    pub(super) tally: Tally,
+}
+
+impl Function {
+    pub(super) fn new(place: i64, prior_variance: f64) -> Self {
+        Self { place, ln_alpha: -prior_variance.ln(), tally: Tally::default() }
+    }
+}
+
+/// A posterior and the noise that it was found under.
+pub(super) struct Residuals<'a> {
+    pub(super) problem: &'a Problem<'a>,
+    pub(super) smoothed: &'a Smoothed,
+    /// Each equation's β over the typical one.
+    pub(super) beta: Vec<f64>,
+    pub(super) noise_variance: f64,
+}
+
+impl Level {
+    /// Re-estimates the precisions from the tallies, under a walk with this variance for each place.
+    pub(super) fn reestimate(&mut self, step_variance: f64) -> Walk {
+        let (mut logs, tallies): (Vec<_>, Vec<_>) =
+            self.functions.iter().map(|function| (function.ln_alpha, function.tally)).unzip();
+        let gap = |index: usize| (self.functions[index + 1].place - self.functions[index].place) as f64;
+        let walk = Walk::step(&mut logs, &tallies, |index| step_variance * gap(index));
+        self.functions
+            .iter_mut()
+            .zip(logs)
+            .for_each(|(function, log)| function.ln_alpha = log.clamp(-40.0, 120.0));
+        walk
+    }
+
+    /// Drops the functions that add nothing to the curve, nor to its uncertainty in a gap or beyond an
+    /// end. Says whether there were any.
+    pub(super) fn prune(&mut self, fit: &Residuals) -> bool {
+        const NEGLIGIBLE: f64 = 0.03;
+        let (patches, before) = (fit.problem.patches, self.functions.len());
+        let curve_variance = |place: i64| {
+            let nearest = patches.touching(Span::around(self.rung.bump(place).centre, 0.0)).start;
+            let patch = &patches.list()[nearest.min(patches.list().len() - 1)];
+            fit.smoothed.fitted_variance[patch.equations.clone()].iter().sum::<f64>() * fit.noise_variance
+                / patch.rows as f64
+        };
+        self.functions.retain(|function| {
+            function.tally.freedom > NEGLIGIBLE
+                || (-function.ln_alpha).exp() > NEGLIGIBLE * curve_variance(function.place)
+        });
+        self.functions.len() < before
+    }
+
+    /// Adds functions around each place where one would explain more of the residuals than noise could,
+    /// judged by its quality and sparsity (PRML 7.98, 7.99). Says whether there were any.
+    pub(super) fn grow(&mut self, fit: &Residuals) -> bool {
+        let (problem, patches, rung) = (fit.problem, fit.problem.patches, self.rung);
+        // The largest of n squared normal numbers is about 2 ln n.
+        let threshold = fit.noise_variance * (2.0 * (patches.nodes().len() as f64).ln() + 2.0);
+        let mut places: Vec<_> = patches.nodes().iter().map(|&x| rung.place_of(x)).collect();
+        places.dedup();
+        places.retain(|place| self.functions.binary_search_by_key(place, |function| function.place).is_err());
+        let (mut added, mut column) = (Vec::new(), Vec::new());
+        for place in places {
+            let bump = rung.bump(place);
+            let near = patches.touching(Span::around(bump.centre, 2.5 * bump.width));
+            let equations = patches.equations(near.clone());
+            if equations.len() < 3 || !problem.resolves(bump) {
+                continue;
+            }
+            column.resize(equations.len(), 0.0);
+            bump.column(&patches.nodes()[equations.clone()], &mut column);
+            patches.mix(near, &mut column);
+            let (mut quality, mut sparsity) = (0.0, 0.0);
+            for (equation, entry) in equations.zip(&column) {
+                let unexplained =
+                    (1.0 - fit.beta[equation] * fit.smoothed.fitted_variance[equation]).max(0.05);
+                quality += fit.beta[equation] * entry * fit.smoothed.residual[equation];
+                sparsity += fit.beta[equation] * entry * entry * unexplained;
+            }
+            if quality * quality > threshold * sparsity {
+                let around = (place - 3..=place + 3).filter(|&place| problem.resolves(rung.bump(place)));
+                added.extend(around.map(|place| Function::new(place, (quality / sparsity).powi(2) / 3.0)));
+            }
+        }
+        let grown = !added.is_empty();
+        // The sort is stable, so a function that was there keeps its precision.
+        self.functions.extend(added);
+        self.functions.sort_by_key(|function| function.place);
+        self.functions.dedup_by_key(|function| function.place);
+        grown
+    }
+}

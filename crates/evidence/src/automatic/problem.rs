@@ -1,0 +1,117 @@
+use std::sync::Arc;
+
+use ridge_basis_basis::{Bump, Multiscale, Span};
+use ridge_basis_ridge::{Factored, Patches, Smoothed, Units};
+
+use crate::{Error, NoiseField, Tally};
+
+/// The condensed rows, and what every model of them shares. Numbers are in the patches' units.
+pub(super) struct Problem<'a> {
+    pub(super) patches: &'a Patches,
+    pub(super) span: Span,
+    pub(super) units: Units,
+    /// β, if the noise is known.
+    pub(super) held_beta: Option<f64>,
+    /// For each patch, its bin of the noise.
+    bins: Vec<usize>,
+}
+
+/// A model that competes for a share of the average.
+#[derive(Debug, Clone)]
+pub(super) struct Candidate {
+    pub(super) basis: Arc<Multiscale>,
+    /// √α for each function, in units where the typical β is 1.
+    pub(super) root_alpha: Vec<f64>,
+    /// The noise variance that goes with it.
+    pub(super) noise_variance: f64,
+    /// The log of its evidence times its prior probability.
+    pub(super) log_weight: f64,
+    /// What its variances are multiplied by, for precisions that were fitted rather than averaged over.
+    pub(super) widening: f64,
+}
+
+impl<'a> Problem<'a> {
+    pub(super) fn new(patches: &'a Patches, span: Span, noise_sd: Option<f64>) -> Result<Self, Error> {
+        Span::around(span.at(0.5), 32.0 * span.length())
+            .validate()
+            .map_err(|_| ridge_basis_ridge::Error::Overflow)?;
+        let list = patches.list();
+        let rows: usize = list.iter().map(|patch| patch.rows).sum();
+        let per_bin = rows.div_ceil(NoiseField::MOST_BINS);
+        let mut held = 0;
+        let mut bin = 0;
+        let bin_of = |patch: &ridge_basis_ridge::Patch| {
+            if held >= per_bin {
+                (bin, held) = (bin + 1, 0);
+            }
+            held += patch.rows;
+            bin
+        };
+        let bins = list.iter().map(bin_of).collect();
+        // The chain's determinant includes the bias, and so the sum of the weights.
+        let units = Units::new(patches.unit(), rows, Some(1.0), None);
+        let held_beta = noise_sd.map(|sd| (patches.unit() / sd).powi(2).clamp(1e-100, 1e100));
+        Ok(Self { patches, span, units, held_beta, bins })
+    }
+
+    /// The mean distance between equations.
+    pub(super) fn mean_spacing(&self) -> f64 {
+        self.span.length() / (self.patches.nodes().len() - 1) as f64
+    }
+
+    /// The log evidence of a chain factored with the given √β for each patch, up to a common factor.
+    pub(super) fn log_evidence(&self, factored: &Factored, weights: &[f64]) -> f64 {
+        let terms =
+            ridge_basis_ridge::Terms { rss: factored.misfit, ln_det: factored.ln_det, ..Default::default() };
+        let beta = self.held_beta.unwrap_or(self.units.freedom / factored.misfit.max(1e-200));
+        let unequal = self.patches.list().iter().zip(weights).filter(|(_, weight)| **weight != 1.0);
+        crate::tuning::log_evidence(self.units, terms, beta)
+            + unequal.map(|(patch, weight)| patch.rows as f64 * weight.ln()).sum::<f64>()
+    }
+
+    /// The posterior mean of the noise variance, which allows for its own uncertainty.
+    pub(super) fn noise_variance(&self, misfit: f64) -> f64 {
+        self.held_beta.map_or(misfit / (self.units.freedom - 2.0).max(1.0), f64::recip)
+    }
+
+    /// Whether the data can tell this Gaussian from a spike on a single x, and the patches can hold it.
+    pub(super) fn resolves(&self, bump: Bump) -> bool {
+        let near = &self.patches.list()[self.patches.touching(Span::around(bump.centre, 3.0 * bump.width))];
+        bump.width > 1e-13 * bump.centre.abs()
+            && bump.width > 1e-300
+            && near.iter().all(|patch| patch.span.length() <= 2.0 * bump.width)
+    }
+
+    /// A constant noise field over the bins.
+    pub(super) fn noise_field(&self, beta: f64) -> NoiseField {
+        let mut spans = vec![Span::EMPTY; self.bins[self.bins.len() - 1] + 1];
+        self.patches
+            .list()
+            .iter()
+            .zip(&self.bins)
+            .for_each(|(patch, &bin)| spans[bin] = spans[bin].join(patch.span));
+        NoiseField::new(spans.iter().map(|span| span.at(0.5)).collect(), beta)
+    }
+
+    /// √β for each patch, over its typical value.
+    pub(super) fn relative_weights(&self, field: &NoiseField) -> Vec<f64> {
+        let mean = field.mean_log();
+        let per_bin: Vec<_> = field.logs.iter().map(|log| ((log - mean) / 2.0).exp()).collect();
+        self.bins.iter().map(|&bin| per_bin[bin]).collect()
+    }
+
+    /// What the residuals say about the noise in each bin, after a fit with these √β.
+    pub(super) fn noise_tallies(&self, smoothed: &Smoothed, weights: &[f64]) -> Vec<Tally> {
+        let mut tallies = vec![Tally::default(); self.bins[self.bins.len() - 1] + 1];
+        for ((patch, &bin), weight) in self.patches.list().iter().zip(&self.bins).zip(weights) {
+            let fitted: f64 = smoothed.fitted_variance[patch.equations.clone()].iter().sum();
+            let energy: f64 =
+                smoothed.residual[patch.equations.clone()].iter().map(|residual| residual * residual).sum();
+            tallies[bin] += Tally {
+                freedom: patch.rows as f64 - weight * weight * fitted,
+                energy: energy + patch.leftover,
+            };
+        }
+        tallies
+    }
+}

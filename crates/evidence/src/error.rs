@@ -1,0 +1,42 @@
+/// Why the precisions or the basis cannot be chosen.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A basis cannot be made.
+    #[error(transparent)]
+    Basis(#[from] ridge_basis_basis::Error),
+    /// The rows cannot be summarised or solved.
+    #[error(transparent)]
+    Ridge(#[from] ridge_basis_ridge::Error),
+    /// A setting is outside its range.
+    #[error("{name} must be {rule}, not {value:?}")]
+    OutOfRange {
+        /// The setting.
+        name: &'static str,
+        /// What it should be.
+        rule: &'static str,
+        /// What was given.
+        value: f64,
+    },
+    /// Two settings cannot both hold.
+    #[error("{0} does not go with {1}")]
+    Conflict(&'static str, &'static str),
+    /// A curve needs x to vary.
+    #[error("every x is {0:?}; a curve needs at least two different values of x")]
+    ConstantX(f64),
+    /// The least-squares fit passes through every point.
+    #[error("there is no maximum-likelihood beta, because the least-squares fit leaves no residual")]
+    NoResidual,
+    /// Leave-one-out error was asked of a summary alone.
+    #[error("leave-one-out error needs the rows themselves; on a stream, select by evidence or gcv")]
+    NeedsRows,
+}
+
+pub(crate) fn positive(name: &'static str, value: Option<f64>) -> Result<(), Error> {
+    match value {
+        Some(value) if !(value > 0.0 && value.is_finite()) => {
+            Err(Error::OutOfRange { name, rule: "a positive, finite number", value })
+        }
+        _ => Ok(()),
+    }
+}
