@@ -89,6 +89,15 @@ impl Workbook {
     /// # Errors
     /// The table fails [`check_sheet_size`], or Excel does not allow the name.
     pub fn add_table(&mut self, name: &str, columns: &[OutColumn]) -> Result<(), Error> {
+        self.add_sheet(name, columns, None)
+    }
+
+    fn add_sheet(
+        &mut self,
+        name: &str,
+        columns: &[OutColumn],
+        names: Option<(&str, &[String])>,
+    ) -> Result<(), Error> {
         let rows = row_count(columns);
         check_sheet_size(rows, columns.len())?;
         let number_formats: Vec<_> = columns.iter().map(number_format).collect();
@@ -105,7 +114,16 @@ impl Workbook {
             sheet.write_string_with_format(0, index, column.name, &Format::new().set_bold())?;
             sheet.set_column_width(index, column.name.chars().count().clamp(18, 40) as f64 + 2.0)?;
         }
+        let last = columns.len() as u16;
+        if let Some((heading, _)) = names {
+            sheet
+                .write_string_with_format(0, last, heading, &Format::new().set_bold())?
+                .set_column_width(last, 40)?;
+        }
         for row in 0..rows {
+            if let Some(name) = names.and_then(|(_, names)| names.get(row)) {
+                sheet.write_string(row as u32 + 1, last, name)?;
+            }
             for ((index, column), format) in (0..).zip(columns).zip(&formats) {
                 let Some(&value) = column.values.get(row).filter(|value| !value.is_nan()) else { continue };
                 let row = row as u32 + 1;
@@ -118,6 +136,20 @@ impl Workbook {
         }
         self.tables.push(Written { sheet: name.to_owned(), rows, number_formats });
         Ok(())
+    }
+
+    /// Adds a sheet like [`add_table`](Self::add_table), with a last column that names each row.
+    ///
+    /// # Errors
+    /// As `add_table`, or a name is longer than a cell holds.
+    pub fn add_named_rows(
+        &mut self,
+        name: &str,
+        columns: &[OutColumn],
+        heading: &str,
+        names: &[String],
+    ) -> Result<(), Error> {
+        self.add_sheet(name, columns, Some((heading, names)))
     }
 
     /// Adds a sheet with a name and a value in each row.

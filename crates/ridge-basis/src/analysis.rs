@@ -1,0 +1,285 @@
+//! A fit of a file: the model together with the names and places that the user knows.
+
+use std::path::Path;
+
+use ndarray::Array2;
+use ridge_basis_basis::{Basis, Bias, Family};
+use ridge_basis_io::{Column, Inputs, Kind, ReadOptions, Table, read_inputs, write_atomically};
+use ridge_basis_ridge::Data;
+use serde::{Deserialize, Serialize};
+
+use crate::saved::Saved;
+use crate::{Diagnostics, Error, Fit, Model, Rounded};
+
+/// A model that knows its columns: what `ridge fit --save` writes and `ridge predict` reads.
+#[derive(Debug, Clone)]
+pub struct Labelled {
+    /// The model.
+    pub model: Model,
+    columns: Columns,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Columns {
+    x: Vec<Column>,
+    y: Column,
+}
+
+impl Labelled {
+    /// Labels a model with the columns of the table that it was fitted to.
+    pub fn new(model: Model, table: &Table) -> Self {
+        Self { model, columns: Columns { x: table.x_columns.clone(), y: table.y_column.clone() } }
+    }
+
+    /// Reads a saved model. One from [`Model::to_json`] has columns with no names.
+    ///
+    /// # Errors
+    /// The file cannot be read, or as [`Model::from_json`].
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let failed = |reason: &dyn std::fmt::Display| Error::ModelFile {
+            path: path.as_ref().into(),
+            reason: reason.to_string(),
+        };
+        let json = std::fs::read(&path).map_err(|error| failed(&error))?;
+        let Saved { model, columns, .. } =
+            Saved::<Model, Columns>::parse(&json).map_err(|error| failed(&error))?;
+        let inputs = model.spans().len();
+        let unnamed =
+            |name: String, position| Column { header: None, ..Column::named(name, Kind::Number, position) };
+        let columns = columns.unwrap_or_else(|| Columns {
+            x: (1..=inputs)
+                .map(|at| unnamed(if inputs == 1 { "x".into() } else { format!("x{at}") }, at))
+                .collect(),
+            y: unnamed("y".into(), inputs + 1),
+        });
+        (columns.x.len() == inputs)
+            .then_some(Self { model, columns })
+            .ok_or_else(|| failed(&"its columns do not match its basis"))
+    }
+
+    /// Writes the model as JSON. An earlier file stays whole if that fails.
+    ///
+    /// # Errors
+    /// The file cannot be written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let saved = Saved::new(&self.model, Some(&self.columns));
+        Ok(write_atomically(path.as_ref(), |out| {
+            serde_json::to_writer(&mut *out, &saved)?;
+            writeln!(out)
+        })?)
+    }
+
+    /// The x columns.
+    pub fn x_columns(&self) -> &[Column] {
+        &self.columns.x
+    }
+
+    /// The y column.
+    pub fn y_column(&self) -> &Column {
+        &self.columns.y
+    }
+
+    /// Reads this model's x columns from another file, by their names.
+    ///
+    /// # Errors
+    /// The file cannot be read, or lacks one of them.
+    pub fn read_inputs(&self, path: impl AsRef<Path>, options: &ReadOptions) -> Result<Inputs, Error> {
+        Ok(read_inputs(path, options, &self.columns.x)?)
+    }
+
+    /// Points from typed values, numbers or dates: as many for each point as there are x columns.
+    ///
+    /// # Errors
+    /// A value cannot be read, or the last point is incomplete.
+    pub fn parse_points(&self, values: &[impl AsRef<str>]) -> Result<Array2<f64>, Error> {
+        let columns = self.columns.x.len();
+        let parsed = values
+            .iter()
+            .zip(self.columns.x.iter().cycle())
+            .map(|(value, column)| column.kind.parse(value.as_ref()));
+        Array2::from_shape_vec((values.len() / columns, columns), parsed.collect::<Result<_, _>>()?).map_err(
+            |_| {
+                Error::out_of_range(
+                    "the number of values",
+                    "a multiple of the model's x columns",
+                    values.len() as f64,
+                )
+            },
+        )
+    }
+
+    /// A name for each of the model's [`coefficients`](Model::coefficients).
+    pub fn coefficient_names(&self) -> Vec<String> {
+        let place = |x: f64| self.columns.x[0].kind.format(x);
+        let names = |(_, basis): (f64, &Family)| -> Vec<String> {
+            match basis {
+                Family::Linear(_) => self.columns.x.iter().map(|column| column.name.clone()).collect(),
+                Family::Gaussian(basis) => basis
+                    .centres()
+                    .into_iter()
+                    .map(|centre| format!("Gaussian at {}", place(centre)))
+                    .collect(),
+                Family::Sigmoid(basis) => basis
+                    .centres()
+                    .into_iter()
+                    .map(|centre| format!("sigmoid at {}", place(centre)))
+                    .collect(),
+                Family::Multiscale(basis) => basis
+                    .bumps()
+                    .iter()
+                    .map(|bump| format!("Gaussian at {}, width {:?}", place(bump.centre), bump.width))
+                    .collect(),
+                Family::Monomial(_) => (1..=basis.count()).map(|power| format!("x^{power}")).collect(),
+                _ => (1..=basis.count()).map(|degree| format!("Legendre P{degree}")).collect(),
+            }
+        };
+        let bias = (self.model.bias() != Bias::None).then(|| "constant".to_owned());
+        bias.into_iter().chain(self.model.bases().flat_map(names)).collect()
+    }
+}
+
+/// A table, its fit, and how good that is: everything that `ridge fit` reports.
+///
+/// ```
+/// use ridge_basis::io::{ReadOptions, read};
+/// use ridge_basis::{Analysis, Fit};
+///
+/// let table = read("docs/data/prml.csv", &ReadOptions::default())?;
+/// let analysis = Analysis::fit(&table, &Fit::polynomial().degree(3))?;
+/// assert!(analysis.to_string().contains("degree 3"));
+/// # Ok::<(), ridge_basis::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Analysis<'a> {
+    /// What was read.
+    pub table: &'a Table,
+    /// What was fitted.
+    pub fitted: Labelled,
+    /// How well.
+    pub diagnostics: Diagnostics,
+}
+
+impl<'a> Analysis<'a> {
+    /// Fits a table, with its σ, if it has one, taken up to a common factor.
+    ///
+    /// # Errors
+    /// As [`Fit::fit_data`].
+    pub fn fit(table: &'a Table, settings: &Fit) -> Result<Self, Error> {
+        let data = Self::data(table, false)?;
+        Self::new(table, &data, settings.fit_data(&data)?)
+    }
+
+    /// The rows of a table, with its σ taken as absolute or not.
+    ///
+    /// # Errors
+    /// Absolute σ is asked of a table with none, or the table was changed and is no longer valid.
+    pub fn data(table: &Table, absolute_sigma: bool) -> Result<Data<'_>, Error> {
+        let data = Data::new(&table.x, &table.y)?;
+        Ok(match (&table.sigma, absolute_sigma) {
+            (Some(sigma), true) => data.absolute_sigma(sigma)?,
+            (Some(sigma), false) => data.sigma(sigma)?,
+            (None, true) => return Err(Error::Missing("a sigma column")),
+            (None, false) => data,
+        })
+    }
+
+    /// Diagnoses a model of a table's [`data`](Self::data).
+    ///
+    /// # Errors
+    /// The model has other columns.
+    pub fn new(table: &'a Table, data: &Data, model: Model) -> Result<Self, Error> {
+        Ok(Self { table, diagnostics: model.diagnose(data)?, fitted: Labelled::new(model, table) })
+    }
+
+    /// The model.
+    pub fn model(&self) -> &Model {
+        &self.fitted.model
+    }
+
+    /// What the user should know about the file and the fit, with rows numbered as in the file.
+    pub fn warnings(&self) -> Vec<String> {
+        let source = &self.table.source;
+        let noun = if source.sheet().is_some() { "row" } else { "line" };
+        let of_fit =
+            self.diagnostics.warnings.iter().map(|warning| warning.describe(noun, |row| source.line_of(row)));
+        source.warnings().into_iter().chain(of_fit).collect()
+    }
+
+    /// The report, as `(topic, sentence)`.
+    pub fn describe(&self) -> Vec<(&'static str, String)> {
+        let (table, model) = (self.table, self.model());
+        let place = |x: f64| match table.x_columns[0].kind {
+            Kind::Number => {
+                Rounded(x, 4 + (x.abs() / model.spans()[0].length()).log10().clamp(0.0, 12.0) as usize)
+                    .to_string()
+            }
+            kind => kind.format(x),
+        };
+        let column = |column: &Column| format!("{} (column {})", column.name, column.position);
+        let x = match &table.x_columns[..] {
+            [only] => format!(
+                "{}, from {} to {}",
+                column(only),
+                place(model.spans()[0].low),
+                place(model.spans()[0].high)
+            ),
+            [first, .., last] if table.x_columns.len() > 4 => {
+                format!("{} columns, {} to {}", table.x_columns.len(), column(first), column(last))
+            }
+            all => all.iter().map(column).collect::<Vec<_>>().join(", "),
+        };
+        let skipped = Some(table.source.skipped())
+            .filter(|&rows| rows > 0)
+            .map_or_else(String::new, |rows| format!(", {rows} skipped"));
+        let mut lines = vec![
+            ("data", format!("{}: {} rows{skipped}", table.source, table.y.len())),
+            ("x", x),
+            ("y", column(&table.y_column)),
+        ];
+        lines.extend(table.sigma_column.as_ref().map(|sigma| ("sigma", column(sigma))));
+        lines.extend(model.describe(place));
+        let (rmse, loo_rmse) = (Rounded(model.tuning().rmse, 4), Rounded(self.diagnostics.loo_rmse, 4));
+        lines.push((
+            "error",
+            format!("{rmse} on the fitted rows, {loo_rmse} on each row left out (root mean square)"),
+        ));
+        let counting =
+            if table.x_columns[0].kind == Kind::Date { "   (x in days since 1970-01-01)" } else { "" };
+        lines.extend(model.equation().map(|equation| ("equation", format!("y = {equation}{counting}"))));
+        lines
+    }
+}
+
+impl std::fmt::Display for Analysis<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        const MOST_LISTED: usize = 30;
+        self.describe().iter().try_for_each(|(topic, text)| writeln!(out, "{topic:<11}{text}"))?;
+        let model = self.model();
+        let (names, values, sds) = match (model.basis(), model.powers()) {
+            (Family::Linear(_), _) => {
+                (self.fitted.coefficient_names(), model.coefficients(), model.coefficient_sd())
+            }
+            (_, Some(powers)) => (
+                (0..powers.sd.len()).map(|power| format!("x^{power}")).collect(),
+                powers.coefficients,
+                powers.sd,
+            ),
+            _ => return Ok(()),
+        };
+        // Of many coefficients, those that stand out most from their errors are listed.
+        let mut listed: Vec<_> =
+            (0..values.len()).filter(|&k| values[k] != 0.0 || values.len() <= MOST_LISTED).collect();
+        listed.sort_by(|&a, &b| (values[b] / sds[b]).abs().total_cmp(&(values[a] / sds[a]).abs()));
+        listed.truncate(MOST_LISTED);
+        listed.sort_unstable();
+        writeln!(out, "\n{:>18}  {:>14}  term", "coefficient", "standard error")?;
+        listed.iter().try_for_each(|&k| {
+            writeln!(out, "{:>18}  {:>14}  {}", Rounded(values[k], 10), Rounded(sds[k], 4), names[k])
+        })?;
+        match values.len() - listed.len() {
+            0 => Ok(()),
+            more => writeln!(out, "{:>18}  and {more} more that stand out less", "…"),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+use crate::errors::{BasisError, DataError, MethodError};
+
+/// Why a fit, a prediction or a file failed. Each message says what was wrong.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A basis cannot be made.
+    #[error(transparent)]
+    Basis(#[from] BasisError),
+    /// The rows are not valid, or cannot be solved.
+    #[error(transparent)]
+    Data(#[from] DataError),
+    /// The settings are out of range, conflict, or cannot be met.
+    #[error(transparent)]
+    Method(MethodError),
+    /// A setting means nothing for this basis.
+    #[error("{setting} does not apply to {basis}")]
+    NotApplicable {
+        /// The setting.
+        setting: &'static str,
+        /// What it was given for.
+        basis: &'static str,
+    },
+    /// A setting is needed and was not given.
+    #[error("{0} must be given")]
+    Missing(&'static str),
+    /// A saved model cannot be read.
+    #[error("not a ridge-basis model, or a damaged one: {0}")]
+    Damaged(String),
+    /// A saved model is from a later release.
+    #[error("the model has format version {0}, which needs a newer ridge-basis")]
+    Version(u64),
+    /// Something is wrong with a model file.
+    #[error("{}: {reason}", .path.display())]
+    ModelFile {
+        /// The file.
+        path: std::path::PathBuf,
+        /// What is wrong.
+        reason: String,
+    },
+    /// A table cannot be read or written.
+    #[cfg(feature = "io")]
+    #[error(transparent)]
+    Io(#[from] ridge_basis_io::Error),
+    /// A figure cannot be drawn.
+    #[cfg(feature = "plot")]
+    #[error(transparent)]
+    Plot(#[from] ridge_basis_plot::Error),
+}
+
+impl From<MethodError> for Error {
+    /// Each cause has one variant, whichever layer met it.
+    fn from(error: MethodError) -> Self {
+        match error {
+            MethodError::Basis(error) => Self::Basis(error),
+            MethodError::Ridge(error) => Self::Data(error),
+            error => Self::Method(error),
+        }
+    }
+}
+
+impl Error {
+    /// Whether the settings are at fault, whatever the data.
+    pub fn is_usage(&self) -> bool {
+        matches!(
+            self,
+            Self::Basis(_)
+                | Self::NotApplicable { .. }
+                | Self::Missing(_)
+                | Self::Method(MethodError::OutOfRange { .. } | MethodError::Conflict(..))
+        )
+    }
+
+    pub(crate) fn conflict(one: &'static str, other: &'static str) -> Self {
+        Self::Method(MethodError::Conflict(one, other))
+    }
+
+    pub(crate) fn out_of_range(name: &'static str, rule: &'static str, value: f64) -> Self {
+        Self::Method(MethodError::OutOfRange { name, rule, value })
+    }
+}

@@ -1,0 +1,93 @@
+use ridge_basis_basis::{Basis, Span};
+use ridge_basis_ridge::Estimate;
+
+use crate::{Error, Model};
+
+/// A rise counts as a peak if it exceeds this many standard deviations.
+const CLEARLY: f64 = 3.0;
+
+/// A maximum of the curve.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Peak {
+    /// Where it is.
+    pub x: f64,
+    /// The standard deviation of that: the slope's, over the curvature.
+    pub x_sd: f64,
+    /// The curve there.
+    pub mean: f64,
+    /// The standard deviation of the curve there.
+    pub sd: f64,
+}
+
+impl<B: Basis> Model<B> {
+    /// The maxima inside the data whose rise above their surroundings is more than three standard
+    /// deviations, in order of x.
+    ///
+    /// The rise is the prominence: the height above the lowest point that must be passed to reach
+    /// higher ground, or an end of the data, on the side where that is least.
+    ///
+    /// # Errors
+    /// The model has several x columns.
+    pub fn peaks(&self) -> Result<Vec<Peak>, Error> {
+        let grid = self.fine_grid(self.one_column("a search for peaks")?);
+        let curve = self.curve.along(&grid, 0);
+        let left = valleys(curve.iter().copied(), |other, own| other < own);
+        let right = valleys(curve.iter().rev().copied(), |other, own| other <= own);
+        let rounding = 1e-10 * curve.iter().fold(0.0, |most, point| point.mean.abs().max(most));
+        let is_peak = |&index: &usize| {
+            let clears = |valley: Estimate| {
+                curve[index].mean - valley.mean > CLEARLY * curve[index].sd.hypot(valley.sd) + rounding
+            };
+            let sides = [left[index], right[curve.len() - 1 - index]];
+            clears(if sides[0].mean > sides[1].mean { sides[0] } else { sides[1] })
+        };
+        let mut brackets: Vec<_> = (1..grid.len() - 1)
+            .filter(is_peak)
+            .map(|index| Span { low: grid[index - 1], high: grid[index + 1] })
+            .collect();
+        let middles = |brackets: &[Span]| brackets.iter().map(|bracket| bracket.at(0.5)).collect::<Vec<_>>();
+        for _ in 0..36 {
+            let x = middles(&brackets);
+            for ((bracket, slope), &x) in brackets.iter_mut().zip(self.curve.along(&x, 1)).zip(&x) {
+                *(if slope.mean > 0.0 { &mut bracket.low } else { &mut bracket.high }) = x;
+            }
+        }
+        let x = middles(&brackets);
+        let [height, slope, curvature] = [0, 1, 2].map(|order| self.curve.along(&x, order));
+        let x_sd = |k: usize| {
+            if slope[k].sd == 0.0 { 0.0 } else { (slope[k].sd / curvature[k].mean.abs()).min(f64::INFINITY) }
+        };
+        Ok((0..x.len())
+            .map(|k| Peak { x: x[k], x_sd: x_sd(k), mean: height[k].mean, sd: height[k].sd })
+            .collect())
+    }
+
+    /// Points across `span` that are close enough to follow every detail of the curve.
+    pub(crate) fn fine_grid(&self, span: Span) -> Vec<f64> {
+        const PIECES: usize = 256;
+        let piece = |ends: &[f64]| {
+            let piece = Span { low: ends[0], high: ends[1] };
+            let points = self
+                .curve
+                .finest_scale(piece)
+                .map_or(16.0, |scale| (6.0 * piece.length() / scale).clamp(2.0, 8192.0).ceil());
+            (0..points as usize).map(move |index| piece.at(index as f64 / points))
+        };
+        span.grid(PIECES + 1).windows(2).flat_map(piece).chain([span.high]).collect()
+    }
+}
+
+/// For each point, the lowest of it and the run before it that `is_below` it.
+fn valleys(points: impl Iterator<Item = Estimate>, is_below: fn(f64, f64) -> bool) -> Vec<Estimate> {
+    // The points that nothing later has topped, each with its own valley.
+    let mut standing: Vec<(f64, Estimate)> = Vec::new();
+    let valley_of = |point: Estimate| {
+        let mut valley = point;
+        while let Some((_, lower)) = standing.pop_if(|(height, _)| is_below(*height, point.mean)) {
+            valley = if lower.mean < valley.mean { lower } else { valley };
+        }
+        standing.push((point.mean, valley));
+        valley
+    };
+    points.map(valley_of).collect()
+}

@@ -1,0 +1,210 @@
+use std::borrow::Cow;
+
+use ndarray::{ArrayView2, AsArray};
+use ridge_basis_basis::{Basis, Span};
+use ridge_basis_ridge::{Data, Points, Solver, Summary};
+
+use crate::errors::DataError;
+use crate::{Error, Fit, Model, Noise};
+
+/// Small chunks wait until they hold this many values of x, so that single rows cost no more each.
+const WAITING: usize = 1 << 16;
+
+/// Rows summarised on a fixed basis as they arrive, in memory that does not grow with them.
+///
+/// Observe chunks of any size, merge with other streams, and fit at any time, as often as you like.
+/// With the `serde` feature a stream can be sent to another process and merged there.
+///
+/// ```
+/// use ridge_basis::{Gaussian, Regression};
+///
+/// let mut stream = Regression::new(Gaussian::spanning(0.0..=1.0, 9, 0.2)?);
+/// stream.observe(&[0.0, 0.2, 0.4], &[0.1, 0.9, 0.6])?;
+/// stream.observe(&[0.6, 0.8, 1.0], &[-0.5, -1.0, 0.1])?;
+/// let fixed = stream.ridge(1e-3)?;
+/// let tuned = stream.evidence()?;
+/// assert_eq!((fixed.tuning().lambda, tuned.tuning().rows), (Some(1e-3), 6));
+/// # Ok::<(), ridge_basis::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(remote = "Self"))]
+pub struct Regression<B> {
+    basis: B,
+    solver: Solver,
+    summary: Option<Summary>,
+    waiting: Waiting,
+    /// Whether the σ of the rows so far were absolute.
+    absolute: Option<bool>,
+    /// The range of x on which the basis has proved finite.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    seen: Option<Span>,
+}
+
+#[derive(Debug, Clone, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Waiting {
+    x: Vec<f64>,
+    t: Vec<f64>,
+    sigma: Vec<f64>,
+}
+
+impl<B: Basis + Clone> Regression<B> {
+    /// A stream with no rows yet.
+    pub fn new(basis: B) -> Self {
+        Self::with_solver(basis, Solver::Auto)
+    }
+
+    /// The same, with a chosen route for reducing the rows.
+    pub fn with_solver(basis: B, solver: Solver) -> Self {
+        Self { basis, solver, summary: None, waiting: Waiting::default(), absolute: None, seen: None }
+    }
+
+    /// How many rows have been observed.
+    pub fn rows(&self) -> usize {
+        self.summary.as_ref().map_or(0, Summary::rows) + self.waiting.t.len()
+    }
+
+    /// Adds rows of weight 1.
+    ///
+    /// # Errors
+    /// The rows are not valid [`Data`], or as [`observe_data`](Self::observe_data).
+    pub fn observe<'a>(&mut self, x: impl Points<'a>, t: impl AsArray<'a, f64>) -> Result<(), Error> {
+        self.observe_data(&Data::new(x, t)?)
+    }
+
+    /// Adds rows that may have weights or error bars, on one scale for all chunks.
+    ///
+    /// # Errors
+    /// The basis takes other columns or is not finite at some row, or only some chunks have absolute σ.
+    /// The stream is then as it was.
+    pub fn observe_data(&mut self, data: &Data) -> Result<(), Error> {
+        data.suit(&self.basis)?;
+        let absolute = data.known_noise().is_some();
+        match self.absolute {
+            _ if data.rows() == 0 => return Ok(()),
+            Some(before) if before != absolute => return Err(DataError::Mismatch("kinds of sigma").into()),
+            _ => (),
+        }
+        if data.x().len() >= WAITING / 4 {
+            self.add(Summary::new(&self.basis, data, self.solver)?)?;
+        } else {
+            // A row must be refused now or never. A smooth basis can only fail beyond what it has seen.
+            if self.basis.finest_scale(data.span()).is_none()
+                || self.seen.is_none_or(|seen| seen.join(data.span()) != seen)
+            {
+                data.check_finite(&self.basis)?;
+                self.seen = Some(self.seen.unwrap_or(Span::EMPTY).join(data.span()));
+            }
+            if self.waiting.x.len() >= WAITING.max(data.x().ncols().pow(2)) {
+                self.summary = self.whole()?.map(Cow::into_owned);
+                self.waiting = Waiting::default();
+            }
+            for row in (0..data.t().len()).filter(|&row| data.root_weight(row) > 0.0) {
+                self.waiting.x.extend(data.x().row(row));
+                self.waiting.t.push(data.t()[row]);
+                self.waiting.sigma.push(data.typical_sigma() / data.root_weight(row));
+            }
+        }
+        self.absolute = Some(absolute);
+        Ok(())
+    }
+
+    /// Adds all the rows of another stream.
+    ///
+    /// # Errors
+    /// The bases differ, or only one has absolute σ. The stream is then as it was.
+    pub fn merge(&mut self, other: &Self) -> Result<(), Error>
+    where
+        B: PartialEq,
+    {
+        if self.basis != other.basis {
+            return Err(DataError::Mismatch("bases").into());
+        }
+        if self.absolute.zip(other.absolute).is_some_and(|(own, other)| own != other) {
+            return Err(DataError::Mismatch("kinds of sigma").into());
+        }
+        other.whole()?.map_or(Ok(()), |summary| self.add(summary.into_owned()))?;
+        self.absolute = self.absolute.or(other.absolute);
+        Ok(())
+    }
+
+    /// The fit at a given penalty.
+    ///
+    /// # Errors
+    /// There are no rows, or the penalty is negative or not finite.
+    pub fn ridge(&self, lambda: f64) -> Result<Model<B>, Error> {
+        self.fit(&Fit::new().lambda(lambda))
+    }
+
+    /// The fit at the maximum of the evidence.
+    ///
+    /// # Errors
+    /// There are no rows.
+    pub fn evidence(&self) -> Result<Model<B>, Error> {
+        self.fit(&Fit::new())
+    }
+
+    /// The fit under any settings that describe no basis and need no second look at the rows.
+    ///
+    /// # Errors
+    /// There are no rows, or the settings ask for a basis, leave-one-out selection or varying noise.
+    pub fn fit(&self, settings: &Fit) -> Result<Model<B>, Error> {
+        if settings.noise == Some(Noise::Varying) {
+            return Err(Error::NotApplicable { setting: "varying noise", basis: "a stream" });
+        }
+        let mut method = settings.method_for_given_basis()?;
+        if method.solver == Solver::Auto {
+            method.solver = self.solver;
+        }
+        let summary = self.whole()?.ok_or(DataError::NoRows)?;
+        Ok(Model::new(self.basis.clone(), method.bias, method.fit(&summary, None)?, &summary))
+    }
+
+    fn add(&mut self, summary: Summary) -> Result<(), Error> {
+        self.summary = Some(if let Some(own) = &self.summary { own.merge(&summary)? } else { summary });
+        Ok(())
+    }
+
+    /// The summary of every row, those that wait included.
+    fn whole(&self) -> Result<Option<Cow<'_, Summary>>, Error> {
+        let Waiting { x, t, sigma } = &self.waiting;
+        if t.is_empty() {
+            return Ok(self.summary.as_ref().map(Cow::Borrowed));
+        }
+        let x = ArrayView2::from_shape((t.len(), self.basis.inputs()), x)
+            .map_err(|_| DataError::Damaged("stream"))?;
+        let data = match Data::new(x, t)? {
+            data if self.absolute == Some(true) => data.absolute_sigma(sigma)?,
+            data if sigma.iter().all(|&sigma| sigma == 1.0) => data,
+            data => data.sigma(sigma)?,
+        };
+        let fresh = Summary::new(&self.basis, &data, self.solver)?;
+        Ok(Some(Cow::Owned(if let Some(own) = &self.summary { own.merge(&fresh)? } else { fresh })))
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<B: serde::Serialize + Basis + Clone> serde::Serialize for Regression<B> {
+    /// Waiting rows are summarised first, so the size does not depend on the rows.
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let summary = self.whole().map_err(serde::ser::Error::custom)?.map(Cow::into_owned);
+        Self::serialize(
+            &Self { summary, absolute: self.absolute, ..Self::with_solver(self.basis.clone(), self.solver) },
+            serializer,
+        )
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de, B: serde::Deserialize<'de> + Basis> serde::Deserialize<'de> for Regression<B> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let stream = Self::deserialize(deserializer)?;
+        stream.basis.validate().map_err(serde::de::Error::custom)?;
+        stream
+            .summary
+            .iter()
+            .try_for_each(|summary| summary.validate(&stream.basis))
+            .map_err(serde::de::Error::custom)?;
+        Ok(stream)
+    }
+}

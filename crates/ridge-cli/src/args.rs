@@ -1,0 +1,193 @@
+//! The subcommands and their arguments.
+
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args, Parser, Subcommand};
+use ridge_basis::Over;
+
+use crate::flags::{FigureFlags, InputFlags, ModelFlags, one_of};
+
+/// Fit a curve with honest error bands to a spreadsheet or a text table.
+#[derive(Parser)]
+#[command(
+    name = "ridge",
+    version,
+    max_term_width = 110,
+    after_help = "\
+Examples:
+  ridge fit data.xlsx --plot fit.png           the automatic fit, with a picture
+  ridge fit data.csv --degree 3 --lambda 0     a least-squares cubic
+  ridge fit data.csv --save model.json         keep the model ...
+  ridge predict model.json --at 1.5,2.5        ... and use it"
+)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Fit a file and report the result
+    #[command(after_help = "\
+Examples:
+  ridge fit data.xlsx --plot fit.png --out fit.xlsx
+  ridge fit data.csv -x time -y signal --sigma error --save model.json
+  ridge fit data.csv --basis gaussian --count 9 --scale 0.1 --json
+  ridge fit table.csv -x 1-10 -y target --ard")]
+    Fit(FitArgs),
+    /// Evaluate a saved model: values, derivatives, an integral or peaks
+    #[command(after_help = "\
+Examples:
+  ridge predict model.json --at -1,0.5,2
+  ridge predict model.json --grid 200 --derivative 1
+  ridge predict model.json new.csv
+  ridge predict model.json --integral 0:1
+  ridge predict model.json --peaks")]
+    Predict(PredictArgs),
+    /// Sweep one setting, and tabulate the evidence and the errors
+    #[command(after_help = "\
+Examples:
+  ridge scan data.csv --over degree --plot degree.svg
+  ridge scan data.csv --over lambda --count 20 --width 0.1 --from 1e-6 --to 1e2 --steps 100")]
+    Scan(ScanArgs),
+    /// Draw the functions of a basis
+    #[command(
+        after_help = "Example:\n  ridge basis --basis sigmoid --count 11 --scale 0.1 --range -1:1 --plot basis.svg"
+    )]
+    Basis(BasisArgs),
+    /// Print x and y as they are understood
+    #[command(after_help = "Example:\n  ridge read instrument.dat -x 4 -y 5")]
+    Read(ReadArgs),
+    /// Fit Gaussians with the arguments and printout of Ridge-Gauusian.py
+    #[command(after_help = "Example:\n  ridge gauss data.xlsx 51 0.3 1e-6 --plot gauss.png")]
+    Gauss(GaussArgs),
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Example:\n  ridge completions bash > ~/.local/share/bash-completion/completions/ridge"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct FitArgs {
+    /// A text table or a workbook; - for standard input
+    pub(crate) file: PathBuf,
+    #[command(flatten)]
+    pub(crate) input: InputFlags,
+    #[command(flatten)]
+    pub(crate) model: ModelFlags,
+    #[command(flatten)]
+    pub(crate) figure: FigureFlags,
+    /// Add this many curves drawn from the posterior to the figure
+    #[arg(long, value_name = "N", requires = "FigureFlags")]
+    pub(crate) samples: Option<usize>,
+    /// The seed of those curves
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "samples")]
+    pub(crate) seed: u64,
+    /// Print the report as JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+    /// Save the model, for `ridge predict`
+    #[arg(long, value_name = "MODEL.json")]
+    pub(crate) save: Option<PathBuf>,
+    /// Write each row with its fit, uncertainties and residual
+    #[arg(long, value_name = "TABLE.csv|.xlsx")]
+    pub(crate) out: Option<PathBuf>,
+    /// Report how long reading, fitting and checking took
+    #[arg(long)]
+    pub(crate) timings: bool,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("question").required(true))]
+pub(crate) struct PredictArgs {
+    /// A model from `ridge fit --save`
+    #[arg(value_name = "MODEL.json")]
+    pub(crate) model: PathBuf,
+    /// A file with the model's x columns; - for standard input
+    #[arg(group = "question")]
+    pub(crate) file: Option<PathBuf>,
+    /// These values of x, numbers or dates
+    #[arg(long, group = "question", value_name = "X,X,…", value_delimiter = ',', allow_hyphen_values = true)]
+    pub(crate) at: Vec<String>,
+    /// This many evenly spaced points across the data
+    #[arg(long, group = "question", value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
+    pub(crate) grid: Option<u32>,
+    /// The integral of the curve from A to B; write A..B for times of day
+    #[arg(long, group = "question", value_name = "A:B", allow_hyphen_values = true)]
+    pub(crate) integral: Option<String>,
+    /// The maxima that clearly rise above their surroundings
+    #[arg(long, group = "question")]
+    pub(crate) peaks: bool,
+    /// The first or second derivative in place of the curve
+    #[arg(long, value_name = "K", conflicts_with_all = ["integral", "peaks"])]
+    pub(crate) derivative: Option<usize>,
+    #[command(flatten)]
+    pub(crate) input: InputFlags,
+}
+
+#[derive(Args)]
+pub(crate) struct ScanArgs {
+    /// A text table or a workbook; - for standard input
+    pub(crate) file: PathBuf,
+    /// The setting to sweep
+    #[arg(long, value_name = "WHAT", value_parser = one_of(&[
+        ("degree", Over::Degree), ("count", Over::Count), ("width", Over::Width), ("alpha", Over::Alpha), ("lambda", Over::Lambda),
+    ]))]
+    pub(crate) over: Over,
+    /// Its first value
+    #[arg(long, value_name = "A", allow_hyphen_values = true)]
+    pub(crate) from: Option<f64>,
+    /// Its last value
+    #[arg(long, value_name = "B", allow_hyphen_values = true)]
+    pub(crate) to: Option<f64>,
+    /// How many values
+    #[arg(long, value_name = "N")]
+    pub(crate) steps: Option<usize>,
+    #[command(flatten)]
+    pub(crate) input: InputFlags,
+    #[command(flatten)]
+    pub(crate) model: ModelFlags,
+    #[command(flatten)]
+    pub(crate) figure: FigureFlags,
+}
+
+#[derive(Args)]
+#[command(mut_group("FigureFlags", |group| group.required(true)))]
+pub(crate) struct BasisArgs {
+    #[command(flatten)]
+    pub(crate) model: ModelFlags,
+    #[command(flatten)]
+    pub(crate) figure: FigureFlags,
+}
+
+#[derive(Args)]
+pub(crate) struct ReadArgs {
+    /// A text table or a workbook; - for standard input
+    pub(crate) file: PathBuf,
+    #[command(flatten)]
+    pub(crate) input: InputFlags,
+}
+
+#[derive(Args)]
+pub(crate) struct GaussArgs {
+    /// A file whose first two columns are x and y
+    #[arg(default_value = "random-poly-Gauss.xlsx", value_name = "infile")]
+    pub(crate) file: PathBuf,
+    /// How many Gaussians
+    #[arg(default_value_t = 51, value_name = "nG")]
+    pub(crate) count: usize,
+    /// Their width
+    #[arg(default_value_t = 0.3, value_name = "wG", allow_negative_numbers = true)]
+    pub(crate) width: f64,
+    /// The penalty
+    #[arg(default_value_t = 0.0, value_name = "lmda", allow_negative_numbers = true)]
+    pub(crate) lambda: f64,
+    #[command(flatten)]
+    pub(crate) input: InputFlags,
+    #[command(flatten)]
+    pub(crate) figure: FigureFlags,
+}

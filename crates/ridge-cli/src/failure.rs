@@ -1,0 +1,41 @@
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+/// Why a command gave no result.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Failure {
+    #[error(transparent)]
+    Library(ridge_basis::Error),
+    #[error("{0}")]
+    Usage(String),
+    #[error("cannot write to standard output: {0}")]
+    Output(#[from] io::Error),
+}
+
+macro_rules! from_library {
+    ($($error:ty),*) => {$(
+        impl From<$error> for Failure {
+            fn from(error: $error) -> Self {
+                Self::Library(error.into())
+            }
+        }
+    )*};
+}
+
+from_library!(ridge_basis::Error, ridge_basis::io::Error, ridge_basis::plot::Error);
+
+impl Failure {
+    /// Says what went wrong, and gives the exit status: 1 for bad input, 2 for bad usage.
+    pub(crate) fn report(self) -> ExitCode {
+        let status = match &self {
+            // A reader that has seen enough, such as `head`, is not an error.
+            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+            Self::Usage(_) => 2,
+            Self::Library(error) if error.is_usage() => 2,
+            _ => 1,
+        };
+        // If standard error is closed too, the status is all that can be said.
+        let _ = writeln!(io::stderr(), "error: {self}");
+        ExitCode::from(status)
+    }
+}

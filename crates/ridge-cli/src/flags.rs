@@ -1,0 +1,198 @@
+//! The flags that several subcommands share, and the library settings that they stand for.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use ridge_basis::io::{DateOrder, Decimal, Delimiter, Kind, ReadOptions};
+use ridge_basis::{BasisKind, Beta, Bias, Fit, Noise, Select, Solver};
+
+use crate::failure::Failure;
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Input")]
+pub(crate) struct InputFlags {
+    /// The x columns: positions from 1, header names or sheet letters, as in 1-6,9
+    #[arg(short, value_name = "COLS")]
+    pub(crate) x: Vec<String>,
+    /// The y column
+    #[arg(short, value_name = "COL")]
+    pub(crate) y: Option<String>,
+    /// The column of each row's standard deviation, up to a common factor
+    #[arg(long, value_name = "COL")]
+    pub(crate) sigma: Option<String>,
+    /// Take those standard deviations exactly as given
+    #[arg(long, requires = "sigma")]
+    pub(crate) sigma_absolute: bool,
+    /// The sheet of a workbook [default: the first visible one with a table]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// Only these lines or sheet rows, counted from 1
+    #[arg(long, value_name = "A:B", value_parser = rows)]
+    rows: Option<RangeInclusive<usize>>,
+    /// One more marker for a missing value, such as -99.99
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    missing: Vec<String>,
+    /// comma, semicolon, tab, bar or space
+    #[arg(long, value_name = "MARK")]
+    delimiter: Option<Delimiter>,
+    /// point or comma
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<Decimal>,
+    /// The encoding of a text file, such as shift_jis [default: UTF-8, or by its byte-order mark]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// dmy or mdy, for dates such as 01/02/2024
+    #[arg(long, value_name = "ORDER")]
+    date_order: Option<DateOrder>,
+}
+
+impl InputFlags {
+    pub(crate) fn options(&self) -> ReadOptions {
+        ReadOptions {
+            x: self.x.clone(),
+            y: self.y.clone(),
+            sigma: self.sigma.clone(),
+            sheet: self.sheet.clone(),
+            rows: self.rows.clone(),
+            missing: self.missing.clone(),
+            delimiter: self.delimiter,
+            decimal: self.decimal,
+            encoding: self.encoding.clone(),
+            date_order: self.date_order,
+            first_two_columns: false,
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Model (whatever is left out is chosen by evidence)")]
+pub(crate) struct ModelFlags {
+    /// The functions [default: linear for several x columns, polynomial with --degree, gaussian with any other size or penalty, else auto]
+    #[arg(long, value_parser = one_of(&[
+        ("auto", BasisKind::Auto), ("gaussian", BasisKind::Gaussian), ("sigmoid", BasisKind::Sigmoid),
+        ("polynomial", BasisKind::Polynomial), ("monomial", BasisKind::Monomial), ("linear", BasisKind::Linear),
+    ]))]
+    basis: Option<BasisKind>,
+    /// How many Gaussians or sigmoids
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    count: Option<usize>,
+    /// The degree of a polynomial
+    #[arg(long, value_name = "D", allow_hyphen_values = true)]
+    degree: Option<usize>,
+    /// Where the centres lie [default: the range of x]
+    #[arg(long, value_name = "A:B", allow_hyphen_values = true)]
+    range: Option<String>,
+    /// The Gaussians' w in exp(−((x−μ)/w)²)
+    #[arg(long, value_name = "W", allow_hyphen_values = true)]
+    width: Option<f64>,
+    /// PRML's s: w/√2 for Gaussians, or the sigmoids' scale
+    #[arg(long, value_name = "S", allow_hyphen_values = true)]
+    scale: Option<f64>,
+    /// The constant term [default: free]
+    #[arg(long, value_parser = one_of(&[("free", Bias::Free), ("penalized", Bias::Penalized), ("none", Bias::None)]))]
+    bias: Option<Bias>,
+    /// A fixed penalty; 0 is least squares
+    #[arg(long, value_name = "L", allow_hyphen_values = true)]
+    lambda: Option<f64>,
+    /// What chooses the penalty [default: evidence]
+    #[arg(long, value_parser = one_of(&[("evidence", Select::Evidence), ("loo", Select::LeaveOneOut), ("gcv", Select::Gcv)]))]
+    select: Option<Select>,
+    /// Hold the prior precision
+    #[arg(long, value_name = "A", allow_hyphen_values = true)]
+    alpha: Option<f64>,
+    /// Hold the noise precision; ml is N/RSS of the least-squares fit
+    #[arg(long, value_name = "B|ml", allow_hyphen_values = true, value_parser = beta)]
+    beta: Option<Beta>,
+    /// Run PRML's re-estimation from this α
+    #[arg(long, value_name = "A", allow_hyphen_values = true)]
+    start_alpha: Option<f64>,
+    /// Run PRML's re-estimation from this β
+    #[arg(long, value_name = "B", allow_hyphen_values = true)]
+    start_beta: Option<f64>,
+    /// Run exactly this many steps of it
+    #[arg(long, value_name = "K")]
+    iterations: Option<usize>,
+    /// One precision for each function, with irrelevant ones dropped
+    #[arg(long)]
+    ard: bool,
+    /// Whether the noise may change along x [default: auto decides, other bases keep it constant]
+    #[arg(long, value_parser = one_of(&[("constant", Noise::Constant), ("varying", Noise::Varying)]))]
+    noise: Option<Noise>,
+    /// Penalise a linear fit's raw columns, as scikit-learn does
+    #[arg(long)]
+    no_standardize: bool,
+    /// The numerical route [default: auto]
+    #[arg(long, value_parser = one_of(&[("auto", Solver::Auto), ("normal", Solver::Normal), ("svd", Solver::Svd)]))]
+    solver: Option<Solver>,
+}
+
+impl ModelFlags {
+    /// `--range`, for x of this kind.
+    pub(crate) fn range(&self, kind: Kind) -> Result<Option<RangeInclusive<f64>>, Failure> {
+        self.range.as_deref().map(|text| interval("--range", text, kind)).transpose()
+    }
+
+    /// The settings, for x of this kind.
+    pub(crate) fn settings(&self, kind: Kind) -> Result<Fit, Failure> {
+        let mut fit = Fit::new();
+        macro_rules! set {
+            ($($flag:ident),*) => { $(fit = self.$flag.map_or(fit, |value| fit.$flag(value));)* };
+        }
+        set!(basis, count, degree, width, scale, bias, lambda, select, alpha, beta);
+        set!(start_alpha, start_beta, iterations, noise, solver);
+        fit = self.range(kind)?.map_or(fit, |range| fit.range(range));
+        fit = if self.ard { fit.ard() } else { fit };
+        Ok(if self.no_standardize { fit.standardize(false) } else { fit })
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub(crate) struct FigureFlags {
+    /// Write the figure
+    #[arg(long, value_name = "FIGURE.svg|.png")]
+    pub(crate) plot: Option<PathBuf>,
+    /// Open the figure in the system's viewer
+    #[arg(long)]
+    pub(crate) show: bool,
+}
+
+/// A parser of one of several named values, which help and completions list.
+pub(crate) fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [(&str, T)],
+) -> impl TypedValueParser<Value = T> {
+    let value_of =
+        |name: String| choices.iter().find(|choice| choice.0 == name).expect("clap checked the name").1;
+    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).map(value_of)
+}
+
+/// `A:B`, or `A..B` where the ends hold colons themselves.
+pub(crate) fn interval(flag: &str, text: &str, kind: Kind) -> Result<RangeInclusive<f64>, Failure> {
+    let colons: Vec<_> = text.match_indices(':').map(|(at, _)| at).collect();
+    let at_middle_colon = colons
+        .get(colons.len() / 2)
+        .filter(|_| colons.len() % 2 == 1)
+        .map(|&at| (&text[..at], &text[at + 1..]));
+    let ends = text.split_once("..").or(at_middle_colon);
+    let (from, to) = ends.ok_or_else(|| Failure::Usage(format!("{flag} takes A:B or A..B, not {text:?}")))?;
+    let parse = |end| kind.parse(end).map_err(|error| Failure::Usage(format!("{flag}: {error}")));
+    Ok(parse(from)?..=parse(to)?)
+}
+
+fn rows(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
+    let end = |end: &str, open: usize| if end.is_empty() { Some(open) } else { end.parse().ok() };
+    let range = text.split_once(':').and_then(|(first, last)| Some(end(first, 1)?..=end(last, usize::MAX)?));
+    range
+        .filter(|range| *range.start() > 0 && !range.is_empty())
+        .ok_or("write the first and last row, counted from 1, as in 8:120")
+}
+
+fn beta(text: &str) -> Result<Beta, &'static str> {
+    if text == "ml" {
+        Ok(Beta::MaximumLikelihood)
+    } else {
+        text.parse().map(Beta::Held).map_err(|_| "write a number, or ml")
+    }
+}

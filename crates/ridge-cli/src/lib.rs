@@ -1,1 +1,0 @@
-//! Fit a curve with honest error bands to a spreadsheet.

@@ -1,0 +1,28 @@
+//! The `ridge` command: arguments in, text out. The work is all in `ridge-basis`.
+
+mod args;
+mod failure;
+mod fit;
+mod flags;
+mod others;
+mod output;
+mod predict;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::args::{Cli, Command};
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Fit(args) => fit::run(&args),
+        Command::Predict(args) => predict::run(&args),
+        Command::Scan(args) => others::scan(&args),
+        Command::Basis(args) => others::basis(&args),
+        Command::Read(args) => others::read(&args),
+        Command::Gauss(args) => others::gauss(&args),
+        Command::Completions { shell } => others::completions(shell),
+    };
+    outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,72 @@
+//! The subcommands that are a few lines each.
+
+use std::io::{IsTerminal, Write};
+
+use clap::CommandFactory;
+use ridge_basis::io::{Kind, ReadOptions};
+use ridge_basis::{Analysis, GaussScript, Labelled, Sweep, figures, plot};
+
+use crate::args::{BasisArgs, Cli, GaussArgs, ReadArgs, ScanArgs};
+use crate::failure::Failure;
+use crate::output::{busy, number, print, print_csv, warn};
+
+pub(crate) fn scan(args: &ScanArgs) -> Result<(), Failure> {
+    args.figure.check(&[&args.file])?;
+    let table = busy("reading", || ridge_basis::io::read(&args.file, &args.input.options()))?;
+    let (data, settings) =
+        (Analysis::data(&table, args.input.sigma_absolute)?, args.model.settings(table.x_columns[0].kind)?);
+    let sweep = Sweep { from: args.from, to: args.to, steps: args.steps };
+    let scan = busy("scanning", || settings.scan(&data, args.over, sweep))?;
+    warn(table.source.warnings());
+    args.figure.deliver(&scan.figure())?;
+    let values = scan.table();
+    print_csv(
+        &scan
+            .names()
+            .into_iter()
+            .zip(values.columns())
+            .map(|(name, values)| number(name, values))
+            .collect::<Vec<_>>(),
+    )
+}
+
+pub(crate) fn basis(args: &BasisArgs) -> Result<(), Failure> {
+    args.figure.check(&[])?;
+    let basis = args.model.settings(Kind::Number)?.to_basis()?;
+    args.figure.deliver(&figures::basis(&basis, args.model.range(Kind::Number)?.unwrap_or(-1.0..=1.0))?)
+}
+
+pub(crate) fn read(args: &ReadArgs) -> Result<(), Failure> {
+    if args.input.sigma_absolute {
+        return Err(Failure::Usage("--sigma-absolute applies only to a fit".into()));
+    }
+    let table = busy("reading", || ridge_basis::io::read(&args.file, &args.input.options()))?;
+    warn(table.source.warnings());
+    print_csv(&Analysis::columns_of(&table))
+}
+
+pub(crate) fn gauss(args: &GaussArgs) -> Result<(), Failure> {
+    args.figure.check(&[&args.file])?;
+    let options = ReadOptions { first_two_columns: true, ..args.input.options() };
+    let table = busy("reading", || ridge_basis::io::read(&args.file, &options))?;
+    let data = Analysis::data(&table, args.input.sigma_absolute)?;
+    let script = busy("fitting", || GaussScript::fit(&data, args.count, args.width, args.lambda))?;
+    let opens_itself = !args.figure.is_wanted() && std::io::stdout().is_terminal() && plot::has_display();
+    if args.figure.is_wanted() || opens_itself {
+        let labelled = Labelled::new(script.model.clone(), &table);
+        let figure = labelled.figure(&data).draw_as_script()?;
+        args.figure.deliver(&figure)?;
+        // Nobody asked for the viewer, so its absence is no error.
+        warn(opens_itself.then(|| plot::show(&figure).err()).flatten());
+    }
+    let printed = print(|out| write!(out, "infile={}\n{script}", args.file.display()));
+    warn(table.source.warnings());
+    warn(script.model.warnings());
+    printed
+}
+
+pub(crate) fn completions(shell: clap_complete::Shell) -> Result<(), Failure> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "ridge", &mut script);
+    print(|out| Write::write_all(out, &script))
+}
