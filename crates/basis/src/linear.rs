@@ -1,4 +1,4 @@
-use ndarray::{ArrayView2, ArrayViewMut2};
+use ndarray::{ArrayView2, ArrayViewMut2, Axis};
 
 use crate::error::sized;
 use crate::{Basis, Error, Span};
@@ -38,7 +38,14 @@ impl Basis for Linear {
     }
 
     fn design(&self, x: ArrayView2<f64>, mut out: ArrayViewMut2<f64>) {
-        out.assign(&x);
+        // ndarray copies entry by entry unless both arrays are contiguous as a whole.
+        let along = Axis(usize::from(out.strides()[1] == 1));
+        for (mut to, from) in out.lanes_mut(along).into_iter().zip(x.lanes(along)) {
+            match (to.as_slice_mut(), from.as_slice()) {
+                (Some(to), Some(from)) => to.copy_from_slice(from),
+                _ => to.assign(&from),
+            }
+        }
     }
 
     fn derivative(&self, _: usize, order: usize, x: f64, _: Span) -> f64 {

@@ -161,7 +161,8 @@ impl Search<'_, '_> {
     fn pass(&self, bases: &[Family]) -> Pass {
         let shared = bases.len() > 1 && self.method.solver == Solver::Auto;
         let finest = bases.iter().map(|basis| self.scale(basis)).fold(f64::INFINITY, f64::min);
-        shared.then(|| Patches::panels(self.data, finest))?.map(|patches| (finest, patches))
+        let most = bases.iter().map(Basis::count).max()?;
+        shared.then(|| Patches::panels(self.data, finest, most))?.map(|patches| (finest, patches))
     }
 
     fn summary(&self, basis: &Family, pass: &Pass) -> Result<Summary, Error> {

@@ -66,7 +66,7 @@ impl<B: Basis> Curve<B> {
 
     /// How many rows are worth a thread's task when each is evaluated in full.
     pub(crate) fn task_rows(&self) -> usize {
-        if self.widens { 4096 } else { ((1 << 22) / (self.parts[0].basis.count() + 32).pow(2)).max(248) }
+        if self.widens { 1024 } else { ((1 << 22) / (self.parts[0].basis.count() + 32).pow(2)).max(64) }
     }
 
     /// [`at`](Self::at) for one column, on all threads.
@@ -86,13 +86,13 @@ impl<B: Basis> Curve<B> {
     }
 
     /// A table for so many points in `span`, if it pays. It stays within the data if the band widens.
-    pub(crate) fn table(&self, span: Span, points: usize) -> Option<Table> {
+    pub(crate) fn table(&self, span: Span, points: usize, order: usize) -> Option<Table> {
         let own = self.spans[0];
         let reach = if self.widens { own } else { Span::around(own.at(0.5), 2.0 * own.length()) };
         let span = Span { low: span.low.max(reach.low), high: span.high.min(reach.high) };
         let exact = |x: &[f64]| {
             x.par_chunks(self.task_rows())
-                .flat_map_iter(|x| self.unwidened(aview1(x).insert_axis(Axis(1)), 0))
+                .flat_map_iter(|x| self.unwidened(aview1(x).insert_axis(Axis(1)), order))
                 .collect()
         };
         (self.spans.len() == 1 && span.low < span.high)

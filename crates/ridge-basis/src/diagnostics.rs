@@ -46,6 +46,8 @@ pub enum Warning {
     Correlated(f64),
     /// These rows, counted from 0, lie far from the curve; worst first.
     Outliers(Vec<usize>),
+    /// These rows, counted from 0, stand alone far from their neighbours, so the automatic fit set them aside.
+    Spikes(Vec<usize>),
     /// The residuals are this many times as large as the noise that was given.
     NoiseMismatch(f64),
 }
@@ -67,11 +69,15 @@ impl Warning {
             Self::Correlated(correlation) => format!(
                 "neighbouring residuals are correlated ({correlation:.2}): the curve misses structure or the noise is not independent, so the bands are too narrow"
             ),
-            Self::Outliers(rows) => {
+            Self::Outliers(rows) | Self::Spikes(rows) => {
                 let places: Vec<_> = rows.iter().take(5).map(|&row| place(row).to_string()).collect();
                 let more = if rows.len() > 5 { format!(" and {} more", rows.len() - 5) } else { String::new() };
                 let (outliers, plural) = if rows.len() == 1 { ("a gross outlier", "") } else { ("gross outliers", "s") };
-                format!("{outliers} at {noun}{plural} {}{more}; the fit assumes Gaussian noise", places.join(", "))
+                let effect = match self {
+                    Self::Spikes(_) => "the automatic fit sets lone spikes aside, where any other basis uses every row",
+                    _ => "the fit assumes Gaussian noise",
+                };
+                format!("{outliers} at {noun}{plural} {}{more}; {effect}", places.join(", "))
             }
             Self::NoiseMismatch(ratio) => format!("the residuals are {} times the size of the noise that was given", Rounded(*ratio, 2)),
         }
@@ -105,13 +111,17 @@ impl<B: Basis> Model<B> {
             .filter(|&rank| rank < coefficients && tuning.lambda == Some(0.0) && tuning.stop == Stop::Given);
         let scatter = tuning.rmse / tuning.noise_sd / (1.0 - tuning.gamma / tuning.rows as f64).sqrt();
         let doubt = (4.0 / (2.0 * (tuning.rows as f64 - tuning.gamma)).sqrt()).max(0.2);
-        let is_mismatched =
-            self.noise.is_none() && tuning.rmse > 0.0 && scatter.is_normal() && (scatter - 1.0).abs() > doubt;
+        let is_mismatched = self.spikes.is_empty()
+            && self.noise.is_none()
+            && tuning.rmse > 0.0
+            && scatter.is_normal()
+            && (scatter - 1.0).abs() > doubt;
         [
             is_extreme.then_some(Warning::Stopped(tuning.stop)),
             tuning.noise_sd.is_infinite().then_some(Warning::UnknownNoise),
             rank.map(|rank| Warning::RankDeficient { rank, coefficients }),
             is_mismatched.then_some(Warning::NoiseMismatch(scatter)),
+            (!self.spikes.is_empty()).then(|| Warning::Spikes(self.spikes.clone())),
         ]
         .into_iter()
         .flatten()
@@ -135,7 +145,7 @@ impl<B: Basis> Model<B> {
             bounds[(sample.x.partition_point(|&other| other < x) / NEIGHBOURS).min(bounds.len() - 1)]
         };
 
-        let evaluator = Evaluator::new(self, data.x().reborrow(), data.span());
+        let evaluator = Evaluator::new(self, data.x().reborrow(), data.span(), 0);
         let task = |rows: Range<usize>| {
             let (mut sum, mut outliers) = (0.0, Vec::new());
             let (mut residuals, mut freedoms) =
@@ -173,6 +183,7 @@ impl<B: Basis> Model<B> {
             warnings.extend(
                 correlation(&sample.relative).filter(|_| self.spans().len() == 1).map(Warning::Correlated),
             );
+            outliers.retain(|outlier| self.spikes.binary_search(&outlier.1).is_err());
             outliers.sort_by(|a, b| b.0.total_cmp(&a.0));
             warnings.extend(
                 (!outliers.is_empty())

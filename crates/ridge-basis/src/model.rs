@@ -21,6 +21,8 @@ pub struct Model<B = Family> {
     /// The automatic fit measures this itself, as each of its parts has its own leverage.
     #[cfg_attr(feature = "serde", serde(with = "ridge_basis_evidence::unbounded::optional"))]
     pub(crate) loo_rmse: Option<f64>,
+    /// The rows that the automatic fit set aside.
+    pub(crate) spikes: Vec<usize>,
     /// What refinement added to each coefficient beyond double precision, if it ran.
     pub(crate) low_parts: Vec<f64>,
 }
@@ -39,7 +41,7 @@ impl<B: Basis> Model<B> {
         let Fitted { posterior, tuning, refined } = fitted;
         let curve = Curve::new(vec![Part { share: 1.0, basis, posterior }], summary.spans().to_vec(), false);
         let low_parts = refined.iter().flatten().map(|value| value.low).collect();
-        Self { curve, bias, tuning, noise: None, loo_rmse: None, low_parts }
+        Self { curve, bias, tuning, noise: None, loo_rmse: None, spikes: Vec::new(), low_parts }
     }
 
     /// The precisions that the fit used, its evidence, its residual and why its search stopped.
@@ -151,6 +153,7 @@ impl Model {
             tuning: fit.tuning,
             noise: fit.noise,
             loo_rmse: Some(fit.loo_rmse),
+            spikes: fit.spikes,
             low_parts: Vec::new(),
         }
     }

@@ -3,7 +3,7 @@ use std::ops::Range;
 use ndarray::{Array1, Array2, ArrayView2, AsArray, Axis, ShapeBuilder, s};
 use rayon::prelude::*;
 use ridge_basis_basis::{Basis, Span};
-use ridge_basis_ridge::{Data, Estimate, Points, Table};
+use ridge_basis_ridge::{Data, Estimate, Points, Table, memory};
 
 use crate::errors::DataError;
 use crate::{Error, Model};
@@ -38,13 +38,14 @@ pub struct Band {
 pub(crate) struct Evaluator<'a, B> {
     model: &'a Model<B>,
     x: ArrayView2<'a, f64>,
+    order: usize,
     table: Option<Table>,
 }
 
 impl<'a, B: Basis> Evaluator<'a, B> {
     /// `span` is that of the first column.
-    pub(crate) fn new(model: &'a Model<B>, x: ArrayView2<'a, f64>, span: Span) -> Self {
-        Self { model, x, table: model.curve.table(span, x.nrows()) }
+    pub(crate) fn new(model: &'a Model<B>, x: ArrayView2<'a, f64>, span: Span, order: usize) -> Self {
+        Self { model, x, order, table: model.curve.table(span, x.nrows(), order) }
     }
 
     /// How many rows are worth a thread's task.
@@ -55,14 +56,15 @@ impl<'a, B: Basis> Evaluator<'a, B> {
     pub(crate) fn fill(&self, rows: Range<usize>, mean: &mut [f64], sd: &mut [f64]) {
         let x = self.x.slice(s![rows, ..]);
         let Some(table) = &self.table else {
-            for (row, estimate) in self.model.curve.at(x, 0).into_iter().enumerate() {
+            for (row, estimate) in self.model.curve.at(x, self.order).into_iter().enumerate() {
                 (mean[row], sd[row]) = (estimate.mean, estimate.sd);
             }
             return;
         };
         if !table.look_up(x.as_standard_layout().as_slice().expect("standard layout"), mean, sd) {
             let holes: Vec<_> = (0..x.nrows()).filter(|&row| sd[row].is_nan()).collect();
-            for (&row, estimate) in holes.iter().zip(self.model.curve.at(x.select(Axis(0), &holes).view(), 0))
+            for (&row, estimate) in
+                holes.iter().zip(self.model.curve.at(x.select(Axis(0), &holes).view(), self.order))
             {
                 (mean[row], sd[row]) = (estimate.mean, estimate.sd);
             }
@@ -102,17 +104,22 @@ impl<B: Basis> Model<B> {
     pub fn predict<'a>(&self, x: impl Points<'a>) -> Result<Prediction, Error> {
         let x = x.into_rows();
         let spans = Data::check_points(self.basis(), x)?;
-        let evaluator = Evaluator::new(self, x.view(), spans[0]);
-        let [mut mean, mut sd, mut predictive_sd] = [(); 3].map(|()| vec![0.0; x.nrows()]);
+        let evaluator = Evaluator::new(self, x.view(), spans[0], 0);
+        let [mut mean, mut sd, mut predictive_sd] = [(); 3].map(|()| memory::zeros(x.nrows()));
         let outside = in_pieces(
             [&mut mean, &mut sd, &mut predictive_sd],
             evaluator.task_rows(),
             |first, [mean, sd, predictive_sd]| {
                 let x = x.slice(s![first..first + mean.len(), ..]);
                 evaluator.fill(first..first + mean.len(), mean, sd);
-                for ((out, &sd), &x) in predictive_sd.iter_mut().zip(&*sd).zip(x.column(0)) {
-                    *out = Estimate::in_quadrature(sd, self.noise_sd_at(x));
+                predictive_sd.fill(self.tuning.noise_sd);
+                if self.noise.is_some() {
+                    predictive_sd
+                        .iter_mut()
+                        .zip(x.column(0))
+                        .for_each(|(out, &x)| *out = self.noise_sd_at(x));
                 }
+                Estimate::add_in_quadrature(predictive_sd, sd);
                 is_sound(mean, sd).then(|| self.count_outside(x, &spans))
             },
         )?;
@@ -126,8 +133,8 @@ impl<B: Basis> Model<B> {
     pub fn residuals<'a>(&self, x: impl Points<'a>, t: impl AsArray<'a, f64>) -> Result<Array1<f64>, Error> {
         let data = Data::new(x, t)?;
         data.suit(self.basis())?;
-        let evaluator = Evaluator::new(self, data.x().reborrow(), data.span());
-        let mut residuals = vec![0.0; data.rows()];
+        let evaluator = Evaluator::new(self, data.x().reborrow(), data.span(), 0);
+        let mut residuals = memory::zeros(data.rows());
         in_pieces([&mut residuals], evaluator.task_rows(), |first, [residuals]| {
             let (rows, mut sd) = (first..first + residuals.len(), vec![0.0; residuals.len()]);
             evaluator.fill(rows.clone(), residuals, &mut sd);
@@ -158,12 +165,15 @@ impl<B: Basis> Model<B> {
             return Err(Error::out_of_range("the order of a derivative", "0, 1 or 2", order as f64));
         }
         let x = x.into_rows();
-        let outside = self.count_outside(x, &Data::check_points(self.basis(), x)?);
-        let (mean, sd): (Vec<_>, Vec<_>) =
-            self.curve.along(&x.column(0).to_vec(), order).iter().map(|at| (at.mean, at.sd)).unzip();
-        is_sound(&mean, &sd)
-            .then(|| Band { mean: mean.into(), sd: sd.into(), outside })
-            .ok_or(DataError::Overflow.into())
+        let spans = Data::check_points(self.basis(), x)?;
+        let evaluator = Evaluator::new(self, x.view(), spans[0], order);
+        let [mut mean, mut sd] = [(); 2].map(|()| memory::zeros(x.nrows()));
+        let outside = in_pieces([&mut mean, &mut sd], evaluator.task_rows(), |first, [mean, sd]| {
+            let rows = first..first + mean.len();
+            evaluator.fill(rows.clone(), mean, sd);
+            is_sound(mean, sd).then(|| self.count_outside(x.slice(s![rows, ..]), &spans))
+        })?;
+        Ok(Band { mean: mean.into(), sd: sd.into(), outside })
     }
 
     /// The integral of the curve from one x to another.

@@ -21,7 +21,15 @@ impl Block {
 
     /// Reuses the storage for another shape. The padding is zeroed; the entries are unspecified.
     pub(crate) fn reshape(&mut self, rows: usize, columns: usize) {
-        (self.rows, self.columns) = (rows, columns);
+        // Nothing writes to the padding but zeros.
+        if std::mem::replace(&mut self.rows, rows) == rows
+            && columns <= self.columns
+            && !self.storage.is_empty()
+        {
+            self.columns = columns;
+            return;
+        }
+        self.columns = columns;
         let needed = self.stride() * columns + LANES;
         if self.storage.len() < needed {
             self.storage = vec![0.0; needed];

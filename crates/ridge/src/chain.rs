@@ -5,8 +5,8 @@ use ridge_basis_basis::{Basis, Span};
 
 use crate::block::Block;
 use crate::householder::fold;
-use crate::posterior::row_squares;
 use crate::sparse::{Link, Sparse, positions};
+use crate::spread::row_squares;
 use crate::{Error, Patches, Posterior, backend};
 
 /// A link closes once it has this many equations, or this many functions have begun in it.

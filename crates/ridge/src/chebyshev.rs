@@ -1,7 +1,9 @@
 //! Equal panels of x, and polynomial interpolation on one of them.
 
+use fearless_simd::dispatch;
 use ndarray::{Array2, s};
 use ridge_basis_basis::Span;
+use ridge_basis_basis::simd::level;
 
 use crate::backend;
 use crate::householder::fold_rows;
@@ -39,13 +41,19 @@ impl Grid {
         })
     }
 
-    /// The panel that holds `x`, or an end panel if none does.
+    /// The panel that holds each x, or an end panel if none does.
+    pub(crate) fn panels_of(&self, x: &[f64], out: &mut [u32]) {
+        dispatch!(level(), _simd => self.round(x, out));
+    }
+
     #[inline(always)]
-    pub(crate) fn panel_of(&self, x: f64) -> usize {
+    fn round(self, x: &[f64], out: &mut [u32]) {
         // Adding this leaves the nearest whole number in the low bits, faster than a checked cast.
         const ROUNDER: f64 = (3u64 << 51) as f64;
-        let nearest = ((x - self.first_middle) * self.per_width + ROUNDER).to_bits() as i32;
-        (nearest.max(0) as usize).min(self.count - 1)
+        for (x, out) in x.iter().zip(out) {
+            let nearest = ((x - self.first_middle) * self.per_width + ROUNDER).to_bits() as i32;
+            *out = nearest.max(0).min(self.count as i32 - 1) as u32;
+        }
     }
 
     #[inline(always)]

@@ -1,12 +1,14 @@
 //! Patches that follow the data: long where the curve is smooth, single rows where it is not.
 
+use std::collections::HashSet;
+
 use ndarray::s;
 use rayon::prelude::*;
 use ridge_basis_basis::Span;
 
 use crate::block::Block;
 use crate::panels::{BUFFER, Panel, TERMS};
-use crate::{Data, Patches, parallel};
+use crate::{Data, Patches, memory, parallel, spikes};
 
 /// `[x, t, √weight]`.
 type Row = [f64; 3];
@@ -22,8 +24,11 @@ impl Patches {
     /// The rows in order of x, with every stretch on which they show no detail made one patch.
     ///
     /// A patch then serves functions down to about half its length, and the data hold nothing finer.
-    pub fn condense(data: &Data) -> Self {
-        let rows = sorted(data);
+    ///
+    /// Lone spikes are left out, and their rows returned.
+    pub fn condense(data: &Data) -> (Self, Vec<usize>) {
+        let mut values = sorted(data);
+        let (rows, spikes) = without_spikes(values.as_chunks_mut().0, data);
         let frame = data.target_frame();
         // A cut moves forward to the end of a run of equal x.
         let cut = |stretch: usize| match rows.len() * stretch / STRETCHES {
@@ -35,7 +40,15 @@ impl Patches {
             stretches.for_each(|stretch| patches.divide(&rows[cut(stretch)..cut(stretch + 1)], &mut block));
             patches
         };
-        parallel::reduce(0..STRETCHES, if rows.len() < 1 << 15 { STRETCHES } else { 1 }, &task, &Self::append)
+        (
+            parallel::reduce(
+                0..STRETCHES,
+                if rows.len() < 1 << 15 { STRETCHES } else { 1 },
+                &task,
+                &Self::append,
+            ),
+            spikes,
+        )
     }
 
     fn divide(&mut self, rows: &[Row], block: &mut Block) {
@@ -61,15 +74,25 @@ impl Patches {
 }
 
 /// The rows of non-zero weight in order of x: a counting sort into buckets that then sort in cache.
-fn sorted(data: &Data) -> Vec<Row> {
+fn sorted(data: &Data) -> Vec<f64> {
     let (x, t) = (data.x().slice_move(s![.., 0]), data.t());
     let kept = || (0..t.len()).map(|row| [x[row], t[row], data.root_weight(row)]).filter(|row| row[2] > 0.0);
-    let by_x = |a: &Row, b: &Row| a[0].total_cmp(&b[0]);
+    // Equal x go in an order that looks random but is the same whatever the order of the file.
+    let scrambled = |row: &Row| {
+        row[1]
+            .to_bits()
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            .rotate_left(29)
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    };
+    let by_x = |a: &Row, b: &Row| a[0].total_cmp(&b[0]).then_with(|| scrambled(a).cmp(&scrambled(b)));
     let buckets = (t.len() / 512).min(4096);
+    let mut values = memory::zeros(3 * data.rows());
+    let rows: &mut [Row] = values.as_chunks_mut().0;
     if buckets < 32 || x.iter().is_sorted() {
-        let mut rows: Vec<_> = kept().collect();
+        rows.iter_mut().zip(kept()).for_each(|(out, row)| *out = row);
         rows.sort_unstable_by(by_x);
-        return rows;
+        return values;
     }
     let (low, gain) = (data.span().low, buckets as f64 / data.span().length());
     let bucket = |row: &Row| (((row[0] - low) * gain) as usize).min(buckets - 1);
@@ -77,17 +100,33 @@ fn sorted(data: &Data) -> Vec<Row> {
     kept().for_each(|row| next[bucket(&row)] += 1);
     let mut total = 0;
     next.iter_mut().for_each(|next| (*next, total) = (total, total + *next));
-    let mut rows = vec![[0.0; 3]; total];
     for row in kept() {
         let next = &mut next[bucket(&row)];
         rows[*next] = row;
         *next += 1;
     }
-    let mut rest = &mut rows[..];
+    let mut rest = rows;
     let lengths = std::iter::once(next[0]).chain(next.windows(2).map(|pair| pair[1] - pair[0]));
     let runs: Vec<_> = lengths.filter_map(|length| rest.split_off_mut(..length)).collect();
     runs.into_par_iter().for_each(|run| run.sort_unstable_by(by_x));
-    rows
+    values
+}
+
+/// The other rows, and the spikes' own numbers in `data`.
+fn without_spikes<'a>(rows: &'a mut [Row], data: &Data) -> (&'a [Row], Vec<usize>) {
+    let places = spikes::find(rows);
+    if places.is_empty() {
+        return (rows, places);
+    }
+    let found: HashSet<_> = places.iter().map(|&place| rows[place].map(f64::to_bits)).collect();
+    let is_found = |&row: &usize| {
+        found.contains(&[data.x()[[row, 0]], data.t()[row], data.root_weight(row)].map(f64::to_bits))
+    };
+    let ends = places.iter().skip(1).copied().chain([rows.len()]);
+    for (removed, (place, end)) in places.iter().zip(ends).enumerate() {
+        rows.copy_within(place + 1..end, place - removed);
+    }
+    (&rows[..rows.len() - places.len()], (0..data.t().len()).into_par_iter().filter(is_found).collect())
 }
 
 /// Whether the residuals of a cubic look like noise in sums over 1, 2, 4, … neighbouring rows.

@@ -141,7 +141,18 @@ impl<'a> Data<'a> {
         if self.rows < self.t.len() {
             return Err(Error::Mismatch("two sets of weights"));
         }
-        let least = extents(name, Points::into_rows(values))?[0].low;
+        let Span { low: least, high: most } = extents(name, Points::into_rows(values))?[0];
+        if most / 1e100 > least
+            && least >= 0.0
+            && let Some(row) = values.iter().position(|&value| value > 0.0 && value < most / 1e100)
+        {
+            return Err(Error::OutOfRange {
+                name,
+                row,
+                value: values[row],
+                rule: "within a factor of 1e100 of the largest",
+            });
+        }
         if allowed(least) {
             return Ok(least);
         }

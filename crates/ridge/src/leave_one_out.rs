@@ -23,7 +23,7 @@ impl Spectrum {
         let shrunk_projections = &shrinkage * &self.projections.view().insert_axis(Axis(1));
         // Centred rows of [1 Φ] times this are rows of U.
         let mut to_left = Array2::zeros((count + 1, rank));
-        for (&place, axis) in system.places.iter().zip(self.axes.rows()) {
+        for (&place, axis) in system.places.iter().zip(self.axes.columns().rows()) {
             to_left.row_mut(place).assign(&(&axis / &self.values * system.gains[place]));
         }
         let interpolates = rank as f64 >= system.units().freedom;
@@ -58,13 +58,21 @@ impl Spectrum {
             left.mapv_inplace(|entry| entry * entry);
             let freedoms = backend::multiply(left.view(), shrinkage.view());
             let squares = Zip::from(residuals.columns()).and(freedoms.columns());
-            squares.map_collect(|r, f| ((&r + &residual) / (&f + &freedom)).pow2().sum())
+            squares.map_collect(|more, freer| {
+                let mut errors = &more + &residual;
+                Zip::from(&mut errors)
+                    .and(freer)
+                    .and(&freedom)
+                    .for_each(|error, freer, freedom| *error /= freer + freedom);
+                errors.dot(&errors)
+            })
         };
-        let length = ((1 << 21) / (count + 1)).clamp(16, 248);
+        let length = ((1 << 21) / (count + 1)).clamp(64, 248);
         let task = |rows| {
             parallel::pieces(rows, length).fold(Array1::zeros(lambdas.len()), |sum, rows| sum + block(rows))
         };
-        let sums: Array1<f64> = parallel::reduce(0..data.t().len(), 8 * length, &task, &|a, b| a + b);
+        let sums: Array1<f64> =
+            parallel::reduce(0..data.t().len(), ((1 << 17) / (count + 32)).max(length), &task, &|a, b| a + b);
         sums.iter()
             .map(|sum| if sum.is_nan() { f64::INFINITY } else { (sum / data.rows() as f64).sqrt() })
             .collect()

@@ -5,6 +5,7 @@
 //! [`Solution`] for the chosen one. A [`Chain`] does the same for thousands of local functions.
 //! Either way the result is a [`Posterior`].
 
+mod axes;
 mod backend;
 mod block;
 mod chain;
@@ -12,9 +13,13 @@ mod chebyshev;
 mod condense;
 mod data;
 mod error;
+mod estimate;
 mod householder;
 mod jacobi;
 mod leave_one_out;
+#[doc(hidden)]
+pub mod memory;
+mod moments;
 mod panels;
 #[doc(hidden)]
 pub mod parallel;
@@ -24,6 +29,8 @@ mod posterior;
 mod refine;
 mod sparse;
 mod spectrum;
+mod spikes;
+mod spread;
 mod summary;
 mod survey;
 mod system;
@@ -33,8 +40,9 @@ pub use backend::BACKEND;
 pub use chain::{Chain, Factored, Smoothed};
 pub use data::{Data, Points};
 pub use error::Error;
+pub use estimate::Estimate;
 pub use patches::{Patch, Patches};
-pub use posterior::{Estimate, Posterior};
+pub use posterior::Posterior;
 pub use refine::Refined;
 pub use spectrum::Spectrum;
 pub use summary::{MAX_RANK, Solver, Summary};

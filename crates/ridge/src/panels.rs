@@ -13,6 +13,7 @@ use ridge_basis_basis::simd::level;
 use crate::block::{Block, LANES};
 use crate::chebyshev::Grid;
 use crate::householder::fold;
+use crate::moments::Moments;
 use crate::{Data, parallel};
 
 /// How many polynomials stand for the basis on a panel.
@@ -91,39 +92,84 @@ fn expand<S: Simd, const N: usize>(
     }
 }
 
-/// Every panel of `grid`, after one pass over the rows.
+/// Every panel of `grid`.
+///
+/// Panels that should be full are read as [`Moments`]. Any that fail their check, because their x are
+/// few or bunched or their noise is tiny, are read again by Householder updates.
 pub(crate) fn read(data: &Data, grid: Grid) -> Vec<Panel> {
+    let (frame, is_full) = (data.target_frame(), data.rows() >= 100 * grid.count);
+    // The data stop short of the ends of the grid.
+    let is_quick = |panel: usize| is_full && (1..grid.count - 1).contains(&panel);
+    let first = pass(data, grid, &|panel| Some(is_quick(panel)), frame);
+    let finish = |(index, (panel, moments)): (usize, (Panel, Moments))| {
+        if is_quick(index) && moments.rows > 0 { moments.panel() } else { Some(panel) }
+    };
+    let mut panels: Vec<_> = first.into_iter().enumerate().map(finish).collect();
+    if panels.iter().any(Option::is_none) {
+        let second = pass(data, grid, &|panel| panels[panel].is_none().then_some(false), frame);
+        panels.iter_mut().zip(second).for_each(|(panel, (again, _))| _ = panel.get_or_insert(again));
+    }
+    panels.into_iter().flatten().collect()
+}
+
+/// One pass over the rows. `as_moments` says how each panel is read, or that it is not.
+fn pass(
+    data: &Data,
+    grid: Grid,
+    as_moments: &(dyn Fn(usize) -> Option<bool> + Sync),
+    frame: (f64, f64),
+) -> Vec<(Panel, Moments)> {
     let length = data.t().len();
     let longest = (grid.count * 16 * BUFFER).max(length.div_ceil(32)).min((length / 2 + 1).max(1 << 15));
-    let task =
-        |rows| if data.is_weighted() { route::<3>(data, grid, rows) } else { route::<2>(data, grid, rows) };
-    parallel::reduce(0..length, longest, &task, &|mut panels: Vec<Panel>, others| {
+    let task = |rows| {
+        let (mut panels, mut block) =
+            (vec![(Panel::EMPTY, Moments::default()); grid.count], Block::default());
+        macro_rules! route {
+            ($fields:literal) => {
+                route::<$fields>(data, grid, rows, &mut |panel, rows| match as_moments(panel) {
+                    Some(true) => panels[panel].1.absorb(rows, grid.span(panel), frame),
+                    Some(false) => panels[panel].0.absorb(rows, grid.span(panel), frame, &mut block),
+                    None => (),
+                })
+            };
+        }
+        if data.is_weighted() {
+            route!(3)
+        } else {
+            route!(2)
+        }
+        panels
+    };
+    parallel::reduce(0..length, longest, &task, &|mut panels, others| {
         let mut block = Block::default();
-        panels.iter_mut().zip(&others).for_each(|(panel, other)| panel.merge(other, &mut block));
+        for (own, other) in panels.iter_mut().zip(&others) {
+            own.0.merge(&other.0, &mut block);
+            own.1.merge(&other.1);
+        }
         panels
     })
 }
 
-/// Sends each row to its panel's buffer, and folds a buffer when it fills. Nothing is sorted.
-fn route<const N: usize>(data: &Data, grid: Grid, rows: Range<usize>) -> Vec<Panel> {
+type Flush<'a, const N: usize> = &'a mut dyn FnMut(usize, &[[f64; N]]);
+
+/// Sends each row to its panel's buffer, and flushes a buffer when it fills. Nothing is sorted.
+fn route<const N: usize>(data: &Data, grid: Grid, rows: Range<usize>, flush: Flush<N>) {
     // Together the buffers should stay in the second-level cache.
     let capacity =
         ((1 << 17) / (N * grid.count)).min(2 * rows.len() / grid.count).clamp(56, BUFFER) / LANES * LANES;
     let mut buffers = vec![[0.0; N]; grid.count * capacity];
     let mut filled = vec![0u32; grid.count];
-    let (mut panels, mut block, frame) =
-        (vec![Panel::EMPTY; grid.count], Block::default(), data.target_frame());
-    let mut flush =
-        |panel: usize, rows: &[[f64; N]]| panels[panel].absorb(rows, grid.span(panel), frame, &mut block);
-    for rows in parallel::pieces(rows, 4096) {
+    let mut panels = [0; 512];
+    for rows in parallel::pieces(rows, panels.len()) {
         let weights = data.root_weights(rows.clone()).unwrap_or_default();
         let (x, t) = data.columns(rows);
-        for (index, (&x, &t)) in x.iter().zip(t.iter()).enumerate() {
+        grid.panels_of(&x, &mut panels);
+        for (index, ((&x, &t), &panel)) in x.iter().zip(t.iter()).zip(&panels).enumerate() {
             let weight = if N == 3 { weights[index] } else { 1.0 };
             if weight == 0.0 {
                 continue;
             }
-            let panel = grid.panel_of(x);
+            let panel = panel as usize;
             let (start, held) = (panel * capacity, filled[panel] as usize);
             buffers[start + held] = std::array::from_fn(|field| [x, t, weight][field]);
             filled[panel] += 1;
@@ -136,5 +182,4 @@ fn route<const N: usize>(data: &Data, grid: Grid, rows: Range<usize>) -> Vec<Pan
     for (panel, &held) in filled.iter().enumerate().filter(|(_, held)| **held > 0) {
         flush(panel, &buffers[panel * capacity..][..held as usize]);
     }
-    panels
 }

@@ -55,9 +55,10 @@ enum Mix {
 impl Patches {
     /// Equal panels that serve every basis whose finest scale is at least `scale`, from one pass.
     ///
-    /// `None` if the rows are too few for that to pay.
-    pub fn panels(data: &Data, scale: f64) -> Option<Self> {
-        let most = (data.rows().saturating_sub(400) / (2 * TERMS)).min(1 << 16);
+    /// `None` if the rows are too few for that to pay, with so many functions.
+    pub fn panels(data: &Data, scale: f64, functions: usize) -> Option<Self> {
+        let rows_each = if functions < 100 { 2 * TERMS } else { TERMS };
+        let most = (data.rows().saturating_sub(400) / rows_each).min(1 << 16);
         let grid = Grid::covering(data.span(), scale / PER_SCALE, most).filter(|_| data.x().ncols() == 1)?;
         let mut patches = Self::new(data.target_frame());
         for (index, panel) in panels::read(data, grid).iter().enumerate().filter(|(_, panel)| panel.rows > 0)
@@ -179,43 +180,78 @@ impl Patches {
 
     /// The root of a [`Summary`](crate::Summary).
     pub(crate) fn reduce(&self, basis: &dyn Basis) -> Array2<f64> {
-        let columns = basis.count() + 2;
-        let longest = ((1 << 18) / (columns * columns)).max(columns / 2).max(self.list.len().div_ceil(8));
-        let task = |patches| self.triangle(patches, basis);
-        let mut triangle = parallel::reduce(0..self.list.len(), longest, &task, &|mut a, b| {
-            fold_rows(&mut a, b.view());
-            a
-        });
+        let (columns, patches) = (basis.count() + 2, self.list.len());
+        // A narrow basis gives a band, which costs less to make than two triangles cost to merge.
+        let is_banded = columns > 2 && self.touching(basis.support(basis.count() / 2)).len() < patches / 4;
+        let longest = if is_banded {
+            patches
+        } else {
+            ((1 << 18) / (columns * columns)).max(columns / 2).max(patches.div_ceil(8))
+        };
+        let mut triangle =
+            parallel::reduce(0..patches, longest, &|patches| self.triangle(patches, basis), &|mut a, b| {
+                fold_rows(&mut a, b.view());
+                a
+            });
         let leftover: f64 = self.list.iter().map(|patch| patch.leftover).sum();
         let last = columns - 1;
         triangle[[last, last]] = triangle[[last, last]].hypot(leftover.sqrt());
         let (mut origin, mut units) = (Array1::zeros(columns), Array1::ones(columns));
         (origin[last], units[last]) = self.frame;
-        restore(triangle, &origin, &units)
+        restore(with_constant_first(triangle), &origin, &units)
     }
 
-    /// The triangle of `[1 Φ t]` on a run of patches. Each group of them is first reduced among the
-    /// functions that reach it, which for a narrow basis leaves far fewer rows for the whole.
+    /// The triangle of `[Φ 1 t]` on a run of patches. A group of them changes only the part of it from
+    /// the first function that reaches the group to the last that has been reached so far.
     fn triangle(&self, patches: Range<usize>, basis: &dyn Basis) -> Array2<f64> {
-        const GROUP: usize = 64;
+        const GROUP: usize = 32;
         let count = basis.count();
-        let mut whole = Array2::zeros((count + 2, count + 2));
-        for group in parallel::pieces(patches.clone(), if count < 100 { patches.len() } else { GROUP }) {
+        let supports: Vec<_> = (0..count).map(|function| basis.support(function)).collect();
+        let (mut whole, mut end) = (Array2::zeros((count + 2, count + 2)), 0);
+        for group in parallel::pieces(patches, GROUP) {
             let span = self.list[group.start].span.join(self.list[group.end - 1].span);
-            let functions: Vec<_> =
-                (0..count).filter(|&function| basis.support(function).overlaps(span)).collect();
-            let size = functions.len() + 2;
-            let mut local = Array2::zeros((size, size));
-            for run in parallel::pieces(group, block_rows(size) / TERMS) {
-                fold(local.as_slice_mut().expect("owned"), &mut self.design(run, basis, &functions));
+            end = end
+                .max(supports.iter().rposition(|support| support.overlaps(span)).map_or(0, |last| last + 1));
+            let start = supports.iter().position(|support| support.overlaps(span)).unwrap_or(end);
+            let places: Vec<_> = (start..end).chain([count, count + 1]).collect();
+            let fold_group = |triangle: &mut Array2<f64>| {
+                for run in parallel::pieces(group, block_rows(places.len()) / TERMS) {
+                    fold(
+                        triangle.as_slice_mut().expect("owned"),
+                        &mut self.design(run, basis, &places[..end - start]),
+                    );
+                }
+            };
+            if places.len() == count + 2 {
+                fold_group(&mut whole);
+            } else {
+                let mut part = Array2::from_shape_fn((places.len(), places.len()), |(i, j)| {
+                    whole[[places[i], places[j]]]
+                });
+                fold_group(&mut part);
+                part.indexed_iter().for_each(|((i, j), &entry)| whole[[places[i], places[j]]] = entry);
             }
-            let mut spread = Array2::zeros((size, count + 2));
-            let places = functions.iter().map(|function| function + 1).chain([0, count + 1]);
-            places.zip(local.columns()).for_each(|(place, column)| spread.column_mut(place).assign(&column));
-            fold_rows(&mut whole, spread.view());
         }
         whole
     }
+}
+
+/// The triangle of `[1 Φ t]` from that of `[Φ 1 t]`, by Givens rotations from the bottom up.
+fn with_constant_first(mut triangle: Array2<f64>) -> Array2<f64> {
+    let size = triangle.ncols();
+    let entries = triangle.as_slice_mut().expect("stored by rows");
+    entries.chunks_exact_mut(size).for_each(|row| row[..size - 1].rotate_right(1));
+    for row in (1..size - 1).rev() {
+        let (upper, lower) = entries[(row - 1) * size..][..2 * size].split_at_mut(size);
+        let norm = upper[0].hypot(lower[0]);
+        let (cosine, sine) = if norm > 0.0 { (upper[0] / norm, lower[0] / norm) } else { (0.0, 1.0) };
+        (upper[0], lower[0]) = (norm, 0.0);
+        // A reflection, so that the new diagonal entry is not negative.
+        for (a, b) in upper[row..].iter_mut().zip(&mut lower[row..]) {
+            (*a, *b) = (cosine * *a + sine * *b, sine * *a - cosine * *b);
+        }
+    }
+    triangle
 }
 
 #[inline(always)]

@@ -4,14 +4,16 @@ use std::ops::Range;
 
 use fearless_simd::dispatch;
 use ndarray::{Array1, Array2, ArrayViewMut2, Axis, ShapeBuilder, s};
+use rayon::prelude::*;
 use ridge_basis_basis::Basis;
 use ridge_basis_basis::simd::level;
 
-use crate::block::Block;
+use crate::block::{Block, LANES};
+use crate::data::contiguous;
 use crate::householder::{block_rows, fold, fold_rows};
 use crate::summary::eliminate_constant;
 use crate::survey::column_units;
-use crate::{Data, Solver, backend, parallel};
+use crate::{Data, Solver, backend, memory, parallel};
 
 /// The Gram matrix is trusted up to this condition number, which leaves about ten digits.
 pub(crate) const TRUSTED_CONDITION: f64 = 1e6;
@@ -23,17 +25,21 @@ pub(crate) fn reduce(basis: &dyn Basis, data: &Data, solver: Solver) -> Array2<f
     let root = match solver {
         _ if data.rows() < columns => eliminate_constant(rows.all()),
         Solver::Normal => Gram::of(&rows).root(),
-        Solver::Auto if columns > 32 && data.rows() > 4 * columns => {
+        Solver::Auto if columns > 16 && data.rows() > 4 * columns => {
             Gram::of(&rows).trusted_root().unwrap_or_else(|| rows.triangle())
         }
         _ => rows.triangle(),
     };
-    restore(root, &rows.origin, &rows.gain.mapv(f64::recip))
+    let (mut origin, mut units) = (rows.origin, rows.gain.mapv_into(f64::recip));
+    (origin[columns - 1], units[columns - 1]) = data.target_frame();
+    restore(root, &origin, &units)
 }
 
 /// The root of `[1 Φ t]`, from that of the same columns less `origin` and divided by `units`.
 pub(crate) fn restore(mut root: Array2<f64>, origin: &Array1<f64>, units: &Array1<f64>) -> Array2<f64> {
-    root *= units;
+    for (mut column, &unit) in root.columns_mut().into_iter().zip(units).filter(|(_, unit)| **unit != 1.0) {
+        column *= unit;
+    }
     let constant = root[[0, 0]];
     root.row_mut(0).scaled_add(constant, origin);
     root
@@ -43,8 +49,11 @@ pub(crate) fn restore(mut root: Array2<f64>, origin: &Array1<f64>, units: &Array
 struct Rows<'a, 'd> {
     basis: &'a dyn Basis,
     data: &'a Data<'d>,
+    /// For the functions. The target has its own frame.
     origin: Array1<f64>,
     gain: Array1<f64>,
+    /// Whether those change anything.
+    is_moved: bool,
 }
 
 impl<'a, 'd> Rows<'a, 'd> {
@@ -52,29 +61,34 @@ impl<'a, 'd> Rows<'a, 'd> {
         let (count, length) = (basis.count(), data.t().len());
         let kept = |rows: Range<usize>| rows.into_iter().find(|&row| data.root_weight(row) > 0.0);
         let sampled: Vec<_> = parallel::pieces(0..length, length.div_ceil(8)).filter_map(kept).collect();
-        let mut sample = Array2::zeros((sampled.len(), count + 2).f());
+        let mut sample = Array2::zeros((sampled.len(), count + 2).set_f(basis.inputs() == 1));
         basis.design(data.x().select(Axis(0), &sampled).view(), sample.slice_mut(s![.., 1..=count]));
         // Only a column that keeps away from zero is shifted, so that small entries keep their digits.
-        let mut origin = sample.map_axis(Axis(0), |column| {
+        let origin = sample.map_axis(Axis(0), |column| {
             let first = column[0];
             if column.iter().all(|value| (value - first).abs() < first.abs()) { first } else { 0.0 }
         });
         // A sample can miss a local function's peak, so columns of ordinary size are left as they are.
         let ordinary = 1e-70..1e70;
-        let mut gain = column_units(sample.view())
+        let gain = column_units(sample.view())
             .mapv_into(|unit| if ordinary.contains(&unit) { 1.0 } else { unit.recip() });
-        let (level, unit) = data.target_frame();
-        (origin[count + 1], gain[count + 1]) = (level, unit.recip());
-        Self { basis, data, origin, gain }
+        let is_moved = origin.iter().zip(&gain).any(|pair| pair != (&0.0, &1.0));
+        Self { basis, data, origin, gain, is_moved }
     }
 
     fn fill(&self, rows: Range<usize>, mut out: ArrayViewMut2<f64>) {
         let count = self.basis.count();
-        out.column_mut(0).fill(1.0);
         self.basis.design(self.data.x().slice(s![rows.clone(), ..]), out.slice_mut(s![.., 1..=count]));
-        out.column_mut(count + 1).assign(&self.data.t().slice(s![rows.clone()]));
+        let (mut constants, mut targets) = out.multi_slice_mut((s![.., 0], s![.., count + 1]));
+        let (level_of_t, unit) = self.data.target_frame();
+        let per_unit = unit.recip();
+        for (row, t) in contiguous(self.data.t(), rows.clone()).iter().enumerate() {
+            (constants[row], targets[row]) = (1.0, (t - level_of_t) * per_unit);
+        }
         let weights = self.data.root_weights(rows);
-        dispatch!(level(), _simd => self.normalise(out, weights.as_deref()));
+        if self.is_moved || weights.is_some() {
+            dispatch!(level(), _simd => self.normalise(out, weights.as_deref()));
+        }
     }
 
     #[inline(always)]
@@ -82,7 +96,7 @@ impl<'a, 'd> Rows<'a, 'd> {
         // A deleted row may hold anything, and zero times infinity is not zero.
         let weighted = |value: f64, weight: f64| if weight == 0.0 { 0.0 } else { value * weight };
         let (origin, gain) = (self.origin.as_slice().expect("owned"), self.gain.as_slice().expect("owned"));
-        if out.is_standard_layout() {
+        if out.strides()[1] == 1 {
             for (index, row) in out.rows_mut().into_iter().enumerate() {
                 let weight = weights.map_or(1.0, |weights| weights[index]);
                 for ((entry, origin), gain) in
@@ -106,9 +120,19 @@ impl<'a, 'd> Rows<'a, 'd> {
 
     fn all(&self) -> Array2<f64> {
         let length = self.data.t().len();
-        let mut all = Array2::zeros((self.data.rows(), self.origin.len()));
+        let shape = (self.data.rows(), self.origin.len());
+        let mut all =
+            Array2::from_shape_vec(shape, memory::zeros(shape.0 * shape.1)).expect("as many entries");
         if self.data.rows() == length {
-            self.fill(0..length, all.view_mut());
+            let each = ((1 << 17) / all.ncols()).max(1);
+            let fill = |(index, out): (usize, ArrayViewMut2<f64>)| {
+                self.fill(index * each..index * each + out.nrows(), out)
+            };
+            match <[_; 1]>::try_from(all.axis_chunks_iter_mut(Axis(0), each).enumerate().collect::<Vec<_>>())
+            {
+                Ok([only]) => fill(only),
+                Err(blocks) => blocks.into_par_iter().for_each(fill),
+            }
         } else {
             let kept = (0..length).filter(|&row| self.data.root_weight(row) > 0.0);
             for (row, out) in kept.zip(all.axis_chunks_iter_mut(Axis(0), 1)) {
@@ -121,7 +145,7 @@ impl<'a, 'd> Rows<'a, 'd> {
     /// How many rows make a thread's task: worth starting, and long beside the cost of a merge.
     fn task_rows(&self) -> usize {
         let columns = self.origin.len();
-        ((1 << 23) / (columns * (columns + 20))).max(8 * columns).max(self.data.t().len().div_ceil(64))
+        ((1 << 23) / (columns * (columns + 20))).max(8 * columns).max(self.data.t().len().div_ceil(16))
     }
 
     fn triangle(&self) -> Array2<f64> {
@@ -152,20 +176,30 @@ impl Gram {
     fn of(rows: &Rows) -> Self {
         let columns = rows.origin.len();
         let by_columns = rows.basis.inputs() == 1 || !rows.data.x().is_standard_layout();
+        let size = if by_columns { columns } else { columns.next_multiple_of(LANES) };
         let task = |range| {
-            let (mut gram, mut block) = (Array2::zeros((columns, columns)), Array2::zeros((0, 0)));
-            for range in parallel::pieces(range, 248) {
-                if block.nrows() != range.len() {
-                    block = Array2::zeros((range.len(), columns).set_f(by_columns));
-                }
-                rows.fill(range, block.view_mut());
-                backend::add_gram(&mut gram, block.view());
+            let (mut gram, mut block) = (Array2::zeros((size, size)), Block::default());
+            for range in parallel::pieces(range, if columns < 32 { 120 } else { 248 }) {
+                // Rows of x are copied as they lie, to the columns of a block that is then transposed.
+                let filled = if by_columns {
+                    block.reshape(range.len(), columns);
+                    rows.fill(range, block.view_mut());
+                    block.padded()
+                } else {
+                    block.reshape(columns, range.len());
+                    rows.fill(range, block.view_mut().reversed_axes());
+                    block.padded().reversed_axes()
+                };
+                backend::add_gram(&mut gram, filled, 0..filled.nrows());
             }
             gram
         };
         let gram = parallel::reduce(0..rows.data.t().len(), rows.task_rows(), &task, &|a, b| a + b);
+        let gram = gram.slice(s![..columns, ..columns]);
         let norms = gram.diag().mapv(|square: f64| if square > 0.0 { square.sqrt() } else { 1.0 });
-        let correlation = gram / &norms / norms.view().insert_axis(Axis(1));
+        let per_norm = norms.mapv(f64::recip);
+        let correlation =
+            Array2::from_shape_fn(gram.dim(), |(i, j)| gram[[i, j]] * per_norm[i] * per_norm[j]);
         Self { correlation, norms }
     }
 

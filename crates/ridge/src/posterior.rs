@@ -1,18 +1,10 @@
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, ShapeBuilder, Zip, concatenate, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, ShapeBuilder, concatenate, s};
 use ridge_basis_basis::{Basis, Span};
 
+use crate::axes::by_rows;
 use crate::sparse::Sparse;
-use crate::survey::unit_near;
-use crate::{Error, backend};
-
-/// A value and its standard deviation.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Estimate {
-    /// The posterior mean.
-    pub mean: f64,
-    /// The posterior standard deviation.
-    pub sd: f64,
-}
+use crate::spread::{Spread, row_lengths};
+use crate::{Error, Estimate, backend};
 
 /// The Gaussian posterior of the coefficients: the bias, which is zero if there is none, then a
 /// weight for each function.
@@ -48,123 +40,35 @@ pub(crate) struct Centred {
     pub(crate) spread: Spread,
 }
 
-/// A covariance, by a square root.
-#[derive(Debug, Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
-pub(crate) enum Spread {
-    /// `root rootᵀ`.
-    Dense { root: Array2<f64> },
-    /// `sd` along the orthonormal `axes`, and `rest_sd` in every other direction.
-    LowRank { axes: Array2<f64>, sd: Array1<f64>, rest_sd: f64 },
-}
-
-impl Spread {
-    pub(crate) fn scaled(self, noise_sd: f64, prior_sd: f64) -> Self {
-        match self {
-            Self::Dense { root } => Self::Dense { root: root * noise_sd },
-            Self::LowRank { axes, sd, .. } => Self::LowRank { axes, sd: sd * noise_sd, rest_sd: prior_sd },
-        }
-    }
-
-    /// For each row, a row whose dot products with the others are the covariances.
-    pub(crate) fn whiten(&self, rows: ArrayView2<f64>) -> Array2<f64> {
-        match self {
-            Self::Dense { root } => backend::multiply(rows, root.view()),
-            Self::LowRank { axes, sd, rest_sd } => {
-                let along = backend::multiply(rows, axes.view());
-                if *rest_sd == 0.0 {
-                    return along * sd;
-                }
-                let rest = (&rows - &backend::multiply(along.view(), axes.t())) * *rest_sd;
-                concatenate![Axis(1), along * sd, rest]
-            }
-        }
-    }
-
-    /// The transpose of [`whiten`](Self::whiten), applied to successive `values`.
-    pub(crate) fn colour(&self, values: &mut dyn FnMut() -> f64) -> Array1<f64> {
-        let mut take = |count: usize| Array1::from_shape_simple_fn(count, &mut *values);
-        match self {
-            Self::Dense { root } => root.dot(&take(root.ncols())),
-            Self::LowRank { axes, sd, rest_sd } => {
-                let along = take(sd.len()) * sd;
-                let rest = take(if *rest_sd == 0.0 { 0 } else { axes.nrows() }) * *rest_sd;
-                if rest.is_empty() {
-                    axes.dot(&along)
-                } else {
-                    axes.dot(&(along - axes.t().dot(&rest))) + rest
-                }
-            }
-        }
-    }
-
-    pub(crate) fn diagonal(&self) -> Array1<f64> {
-        match self {
-            Self::Dense { root } => row_squares(root.view()),
-            Self::LowRank { axes, sd, rest_sd } => {
-                let (mut along, mut reached) = (Array1::zeros(axes.nrows()), Array1::zeros(axes.nrows()));
-                for (axis, sd) in axes.columns().into_iter().zip(sd) {
-                    Zip::from(&mut along).and(&mut reached).and(axis).for_each(|along, reached, share| {
-                        *along += (share * sd).powi(2);
-                        *reached += share * share;
-                    });
-                }
-                along + reached.mapv(|reached: f64| (1.0 - reached).max(0.0) * rest_sd * rest_sd)
-            }
-        }
-    }
-
-    fn is_sound(&self, size: usize) -> bool {
-        match self {
-            Self::Dense { root } => root.dim() == (size, size),
-            Self::LowRank { axes, sd, rest_sd } => axes.dim() == (size, sd.len()) && rest_sd.is_finite(),
-        }
-    }
-}
-
-pub(crate) fn row_squares(matrix: ArrayView2<f64>) -> Array1<f64> {
-    if matrix.is_standard_layout() {
-        return matrix.map_axis(Axis(1), |row| row.dot(&row));
-    }
-    let mut squares = Array1::zeros(matrix.nrows());
-    for column in matrix.columns() {
-        squares.zip_mut_with(&column, |square, entry| *square += entry * entry);
-    }
-    squares
-}
-
-/// The length of each row, where squares would overflow or underflow too.
-pub(crate) fn row_lengths(matrix: ArrayView2<f64>) -> Array1<f64> {
-    let mut lengths = row_squares(matrix).sqrt();
-    for (length, row) in
-        lengths.iter_mut().zip(matrix.rows()).filter(|(length, _)| !(1e-140..1e140).contains(*length))
-    {
-        let unit = unit_near(row.fold(0.0, |most, entry| entry.abs().max(most)));
-        *length = row.fold(0.0, |sum, entry| sum + (entry / unit).powi(2)).sqrt() * unit;
-    }
-    lengths
-}
-
 impl Centred {
-    /// The means of functionals, a row each, and their whitened rows less the bias's own share.
-    fn apply(&self, mean: ArrayView1<f64>, mut rows: Array2<f64>) -> (Array1<f64>, Array2<f64>) {
-        let constants = rows.column(0).to_owned();
-        let mut means = &constants * self.level.unwrap_or(mean[0]);
-        for (place, mut column) in rows.columns_mut().into_iter().enumerate() {
-            column.scaled_add(-self.centre[place], &constants);
-            if place > 0 {
-                means.scaled_add(mean[place], &column);
-            }
+    /// The means of functionals, a row each, and what is left of them for `spread`.
+    fn apply<'a>(
+        &self,
+        mean: ArrayView1<f64>,
+        rows: &'a mut Array2<f64>,
+    ) -> (Array1<f64>, ArrayView2<'a, f64>) {
+        let constants = rows.column(0).to_vec();
+        if !rows.t().is_standard_layout() {
+            *rows = by_rows(std::mem::take(rows).reversed_axes()).reversed_axes();
         }
-        for (index, (&place, &gain)) in self.places.iter().zip(&self.gains).enumerate() {
-            if index == place {
-                rows.column_mut(index).mapv_inplace(|entry| entry * gain);
-            } else {
-                let (to, from) = rows.multi_slice_mut((s![.., index], s![.., place]));
-                Zip::from(to).and(&from).for_each(|to, from| *to = from * gain);
+        let mut means: Vec<_> =
+            constants.iter().map(|constant| constant * self.level.unwrap_or(mean[0])).collect();
+        // Each column moves left to its index in `spread`, after what stood there has been used.
+        let (height, mut kept) = (rows.nrows(), self.places.iter().zip(&self.gains).enumerate().peekable());
+        let entries = rows.as_slice_memory_order_mut().expect("functionals are stored by columns");
+        for (place, &centre) in self.centre.iter().enumerate() {
+            let Some((index, (_, &gain))) = kept.next_if(|(_, (kept, _))| **kept == place) else { continue };
+            let weight = if place > 0 { mean[place] } else { 0.0 };
+            for ((entry, mean), constant) in
+                entries[place * height..][..height].iter_mut().zip(&mut means).zip(&constants)
+            {
+                let centred = *entry - centre * constant;
+                *mean += weight * centred;
+                *entry = centred * gain;
             }
+            entries.copy_within(place * height..(place + 1) * height, index * height);
         }
-        (means, self.spread.whiten(rows.slice(s![.., ..self.places.len()])))
+        (means.into(), rows.slice(s![.., ..self.places.len()]))
     }
 }
 
@@ -216,15 +120,15 @@ impl Posterior {
     }
 
     /// The estimates of linear functionals of the coefficients, given one a row.
-    pub fn of(&self, functionals: Array2<f64>) -> Vec<Estimate> {
+    pub fn of(&self, mut functionals: Array2<f64>) -> Vec<Estimate> {
         let (means, lengths) = match &self.storage {
             Storage::Sparse(sparse) => {
                 (functionals.dot(&self.mean), row_lengths(sparse.whiten(functionals).view()))
             }
             Storage::Centred(centred) => {
                 let bias = &functionals.column(0) * centred.bias_sd;
-                let (means, whitened) = centred.apply(self.mean.view(), functionals);
-                let mut lengths = row_lengths(whitened.view());
+                let (means, rest) = centred.apply(self.mean.view(), &mut functionals);
+                let mut lengths = centred.spread.lengths(rest);
                 lengths.zip_mut_with(&bias, |length, &bias| *length = Estimate::in_quadrature(*length, bias));
                 (means, lengths)
             }
@@ -237,12 +141,16 @@ impl Posterior {
     }
 
     /// The covariance of linear functionals of the coefficients, given one a row.
-    pub fn covariance(&self, functionals: Array2<f64>) -> Array2<f64> {
+    pub fn covariance(&self, mut functionals: Array2<f64>) -> Array2<f64> {
         let whitened = match &self.storage {
             Storage::Sparse(sparse) => sparse.whiten(functionals),
             Storage::Centred(centred) => {
                 let bias = &functionals.slice(s![.., ..1]) * centred.bias_sd;
-                concatenate![Axis(1), bias, centred.apply(self.mean.view(), functionals).1]
+                concatenate![
+                    Axis(1),
+                    bias,
+                    centred.spread.whiten(centred.apply(self.mean.view(), &mut functionals).1)
+                ]
             }
         };
         backend::multiply(whitened.view(), whitened.t())
@@ -277,7 +185,7 @@ impl Posterior {
             }
             self.of(rows)
         };
-        x.axis_chunks_iter(Axis(0), ((1 << 21) / self.mean.len()).clamp(16, 248)).flat_map(block).collect()
+        x.axis_chunks_iter(Axis(0), ((1 << 21) / self.mean.len()).clamp(64, 248)).flat_map(block).collect()
     }
 
     /// Coefficients drawn from the posterior, given a source of standard normal numbers.
@@ -315,15 +223,5 @@ impl Posterior {
                 }
             };
         sound.then_some(()).ok_or(Error::Damaged("posterior"))
-    }
-}
-
-impl Estimate {
-    /// `√(a² + b²)`, with the slow careful function only where the squares need it.
-    #[inline]
-    #[doc(hidden)]
-    pub fn in_quadrature(a: f64, b: f64) -> f64 {
-        let square = a * a + b * b;
-        if (1e-280..1e280).contains(&square) { square.sqrt() } else { a.hypot(b) }
     }
 }

@@ -28,6 +28,7 @@ impl System {
     pub fn refine(&self, solution: &Solution, start: &[f64], basis: &Family, data: &Data) -> Option<Refined> {
         let mut coefficients: Vec<Doubled> = start.iter().map(|&value| value.into()).collect();
         let (unit, mut last_size) = (self.units().target, f64::INFINITY);
+        let condition = (solution.diagonal() * self.lengths.pow2()).sum();
         for step in 0..12 {
             let task =
                 |rows| dispatch!(level(), _simd => gradient(basis, data, rows, &coefficients, unit.recip()));
@@ -52,9 +53,9 @@ impl System {
                 bias -= change * self.centre[place];
             }
             coefficients[0] = coefficients[0] + bias.into();
-            // The error shrinks by about the same factor each step, so what is left now is size²/last.
-            let left = size * (size / last_size.min(1.0));
-            if left < 1e-26 || (step > 1 && size > last_size / 4.0) {
+            // The error shrinks by about the same factor each step, and at best by the rounding of the factor.
+            let left = size * (size / last_size).max(f64::EPSILON * condition);
+            if left < 1e-29 || (step > 1 && size > last_size / 4.0) {
                 return (size < 1e-13).then(|| Refined { coefficients, rss: (rss - size * size).max(0.0) });
             }
             last_size = size;

@@ -10,7 +10,7 @@ use ndarray::{Array1, Array2, ArrayView1, ShapeBuilder, s};
 
 use crate::block::Block;
 use crate::householder::fold;
-use crate::posterior::row_lengths;
+use crate::spread::row_lengths;
 use crate::{Estimate, backend};
 
 #[derive(Debug, Clone)]

@@ -1,8 +1,9 @@
-use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use ndarray::{Array1, Array2, Axis, s};
 
+use crate::axes::Axes;
 use crate::backend::{self, Svd};
 use crate::plain::TRUSTED_CONDITION;
-use crate::posterior::Spread;
+use crate::spread::Spread;
 use crate::{Error, Solution, Solver, System, Terms, jacobi, parallel};
 
 /// One decomposition of a [`System`], after which every penalty costs O(M).
@@ -14,8 +15,8 @@ pub struct Spectrum {
     pub(crate) projections: Array1<f64>,
     /// The sum of squares that no weights can fit, `r₀`.
     leftover: f64,
-    /// The right singular vectors, one a column.
-    pub(crate) axes: Array2<f64>,
+    /// The right singular vectors.
+    pub(crate) axes: Axes,
 }
 
 impl Spectrum {
@@ -24,6 +25,9 @@ impl Spectrum {
     /// # Errors
     /// The decomposition does not converge.
     pub fn new(system: &System) -> Result<Self, Error> {
+        if let Some(spectrum) = Self::through_gram(system) {
+            return Ok(spectrum);
+        }
         let Svd { u, values, v } = decompose(system)?;
         // A direction is resolved if it exceeds the rounding error of the columns that make it up.
         let growth = 1.0 + (system.rows() as f64).sqrt() / 1024.0;
@@ -47,9 +51,47 @@ impl Spectrum {
             leftover: system
                 .beyond_rounding(system.leftover + unreached.map(|axis| all[axis].powi(2)).sum::<f64>()),
             projections: all.select(Axis(0), &resolved),
-            axes: if resolved.len() == values.len() { v } else { v.select(Axis(1), &resolved) },
+            axes: Axes::new(v.t().select(Axis(0), &resolved)),
             values: values.select(Axis(0), &resolved),
         })
+    }
+
+    /// The same from the eigenvectors of `AAᵀ`, several times faster, if the conditioning allows it.
+    /// A few weak directions, such as the one that a free bias nearly repeats, get an SVD of their own.
+    fn through_gram(system: &System) -> Option<Self> {
+        let (a, (rows, columns)) = (system.a.view(), system.a.dim());
+        let allows = |squares: &[f64]| {
+            let largest = squares.iter().copied().fold(0.0, f64::max);
+            let weak = squares.iter().filter(|&square| square * TRUSTED_CONDITION <= largest).count();
+            let floor = (largest / TRUSTED_CONDITION.powi(2)).max(system.rounding.dot(&system.rounding));
+            (weak <= rows / 16 && squares.iter().all(|&square| square > floor)).then_some(weak)
+        };
+        if system.solver == Solver::Svd || a.is_empty() || is_graded(system) {
+            return None;
+        }
+        // A triangle's diagonal bounds its condition from below.
+        if system.triangular {
+            allows(a.diag().pow2().as_slice()?)?;
+        }
+        let longest = ((1 << 24) / (rows * rows)).max(rows / 2).max(columns.div_ceil(4));
+        let task = |columns| {
+            let mut gram = Array2::zeros((rows, rows));
+            backend::add_gram(&mut gram, a.t(), columns);
+            gram
+        };
+        let (squares, u) =
+            backend::eigen(parallel::reduce(0..columns, longest, &task, &|a, b| a + b).view()).ok()?;
+        let strong = rows - allows(squares.as_slice()?)?;
+        let mut values: Array1<f64> = squares.iter().rev().map(|square| square.sqrt()).collect();
+        let mut u = Array2::from_shape_fn(u.dim(), |(row, axis)| u[[row, rows - 1 - axis]]);
+        if strong < rows {
+            let weak = backend::svd(backend::multiply(u.slice(s![.., strong..]).t(), a).view()).ok()?;
+            let turned = u.slice(s![.., strong..]).dot(&weak.u);
+            u.slice_mut(s![.., strong..]).assign(&turned);
+            values.slice_mut(s![strong..]).assign(&weak.values);
+        }
+        let (projections, leftover) = (system.z.dot(&u), system.beyond_rounding(system.leftover));
+        Some(Self { projections, leftover, axes: Axes::mixed(system.a.clone(), u / &values), values })
     }
 
     /// How many independent directions the data reach, a free bias aside.
@@ -89,10 +131,10 @@ impl Spectrum {
     pub fn solve(self, lambda: f64) -> Solution {
         let (terms, rank) = (self.terms(lambda), self.rank());
         let per_sum = self.values.mapv(|s| (s * s + lambda).recip());
-        let weights = self.axes.dot(&(&self.values * &self.projections * &per_sum));
+        let weights = self.axes.combine(&(&self.values * &self.projections * &per_sum));
         let sd = per_sum.sqrt();
-        let spread = if rank == self.axes.nrows() {
-            Spread::Dense { root: self.axes * sd }
+        let spread = if rank == weights.len() {
+            Spread::Dense { root: self.axes.columns() * sd }
         } else {
             Spread::LowRank {
                 axes: self.axes,
@@ -118,31 +160,5 @@ fn decompose(system: &System) -> Result<Svd, Error> {
         let (u, values) = (Array2::eye(a.nrows()), Array1::zeros(a.nrows()));
         return Ok(Svd { u, values, v: Array2::zeros((a.ncols(), a.nrows())) });
     }
-    if is_graded(system) {
-        return Ok(jacobi::svd(a));
-    }
-    // A triangle's diagonal bounds its condition from below.
-    let diagonal = || a.diag().into_iter().map(|entry| entry * entry);
-    let hopeless = system.triangular
-        && diagonal().fold(0.0, f64::max) > 1e-2 * TRUSTED_CONDITION * diagonal().fold(1.0, f64::min);
-    let through_gram = (system.solver != Solver::Svd && !hopeless).then(|| through_gram(a)).flatten();
-    through_gram.map_or_else(|| backend::svd(a), Ok)
-}
-
-/// The SVD from the eigenvectors of `AAᵀ`, several times faster, if the conditioning allows it.
-fn through_gram(a: ArrayView2<f64>) -> Option<Svd> {
-    let (rows, columns) = a.dim();
-    let longest = ((1 << 24) / (rows * rows)).max(rows / 2).max(columns.div_ceil(16));
-    let task = |columns| {
-        let mut gram = Array2::zeros((rows, rows));
-        backend::add_gram(&mut gram, a.slice(s![.., columns]).t());
-        gram
-    };
-    let gram = parallel::reduce(0..columns, longest, &task, &|a, b| a + b);
-    let (squares, u) = backend::eigen(gram.view()).ok()?;
-    (squares[0] * TRUSTED_CONDITION > squares[rows - 1]).then(|| {
-        let (values, u) = (squares.slice(s![..;-1]).sqrt(), u.slice(s![.., ..;-1]));
-        let u = Array2::from_shape_fn(u.dim(), |index| u[index]);
-        Svd { v: backend::multiply(a.t(), (&u / &values).view()), u, values }
-    })
+    if is_graded(system) { Ok(jacobi::svd(a)) } else { backend::svd(a) }
 }

@@ -2,7 +2,7 @@ use ndarray::{Array2, ArrayView2, Axis, concatenate, s};
 use ridge_basis_basis::{Basis, Span};
 
 use crate::householder::fold_rows;
-use crate::survey::column_units;
+use crate::survey::{column_extent, column_units};
 use crate::{Data, Error, Patches, panels, plain};
 
 /// The most that the smaller of the row count and the function count may be.
@@ -45,8 +45,9 @@ impl Summary {
         data.suit(basis)?;
         Self::check_size(data.rows(), basis.count())?;
         let scale = basis.finest_scale(data.span()).filter(|_| solver == Solver::Auto);
-        let patches =
-            scale.filter(|_| panels::pay_for(basis.count())).and_then(|scale| Patches::panels(data, scale));
+        let patches = scale
+            .filter(|_| panels::pay_for(basis.count()))
+            .and_then(|scale| Patches::panels(data, scale, basis.count()));
         if let Some(summary) = patches.and_then(|patches| Self::of_patches(basis, data, &patches).ok()) {
             return Ok(summary);
         }
@@ -75,7 +76,7 @@ impl Summary {
     }
 
     fn is_finite(&self) -> bool {
-        self.root.fold(0.0, |zero, entry| zero + entry * 0.0) == 0.0
+        self.root.rows().into_iter().all(|row| column_extent(row).is_some())
     }
 
     fn check_size(rows: usize, functions: usize) -> Result<(), Error> {

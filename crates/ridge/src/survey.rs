@@ -21,7 +21,7 @@ pub(crate) fn extents(name: &'static str, values: ArrayView2<f64>) -> Result<Vec
     let join = |a: Option<Vec<Span>>, b: Option<Vec<Span>>| {
         Some(a?.into_iter().zip(b?).map(|(a, b)| a.join(b)).collect())
     };
-    let longest = ((1 << 17) / values.ncols().max(1)).max(64);
+    let longest = ((1 << 17) / values.ncols().max(1)).max(64).max(values.nrows() / 32);
     parallel::reduce(0..values.nrows(), longest, &piece, &join).ok_or_else(|| {
         let ((row, _), &value) =
             values.indexed_iter().find(|(_, value)| !value.is_finite()).expect("one was seen");
@@ -29,7 +29,7 @@ pub(crate) fn extents(name: &'static str, values: ArrayView2<f64>) -> Result<Vec
     })
 }
 
-fn column_extent(column: ArrayView1<f64>) -> Option<Span> {
+pub(crate) fn column_extent(column: ArrayView1<f64>) -> Option<Span> {
     match column.as_slice_memory_order() {
         Some(entries) => dispatch!(level(), simd => slice_extent(simd, entries)),
         None => column.iter().try_fold(Span::EMPTY, |span, &value| {
@@ -40,16 +40,33 @@ fn column_extent(column: ArrayView1<f64>) -> Option<Span> {
 
 #[inline(always)]
 fn row_extents(entries: &[f64], columns: usize) -> Option<Vec<Span>> {
-    let (mut lows, mut highs, mut finite) =
-        (vec![f64::INFINITY; columns], vec![f64::NEG_INFINITY; columns], true);
-    for row in entries.chunks_exact(columns) {
-        for ((&entry, low), high) in row.iter().zip(&mut lows).zip(&mut highs) {
-            *low = if entry < *low { entry } else { *low };
-            *high = if entry > *high { entry } else { *high };
-            finite &= entry.is_finite();
+    // Short rows are taken several at a time, so that they fill whole vectors.
+    let width = if columns < 256 && entries.len() >= 64 * columns {
+        32 * columns / (1 << columns.trailing_zeros().min(5))
+    } else {
+        columns
+    };
+    let (mut lows, mut highs, mut zeros) =
+        (vec![f64::INFINITY; width], vec![f64::NEG_INFINITY; width], vec![0.0; width]);
+    // Two lots at a time halve the traffic to the running extremes. An odd one is paired with itself.
+    let pairs = entries.chunks_exact(2 * width);
+    let odd = pairs.remainder().chunks(width).map(|lot| (lot, lot));
+    for (first, second) in pairs.map(|pair| pair.split_at(width)).chain(odd) {
+        for ((((&a, &b), low), high), zero) in
+            first.iter().zip(second).zip(&mut lows).zip(&mut highs).zip(&mut zeros)
+        {
+            let (least, most) = if a < b { (a, b) } else { (b, a) };
+            *low = if least < *low { least } else { *low };
+            *high = if most > *high { most } else { *high };
+            *zero += a * 0.0 + b * 0.0;
         }
     }
-    finite.then(|| lows.into_iter().zip(highs).map(|(low, high)| Span { low, high }).collect())
+    let of_column = |column: usize| {
+        (column..width)
+            .step_by(columns)
+            .fold(Span::EMPTY, |span, at| span.join(Span { low: lows[at], high: highs[at] }))
+    };
+    zeros.iter().all(|&zero| zero == 0.0).then(|| (0..columns).map(of_column).collect())
 }
 
 #[inline(always)]

@@ -1,12 +1,13 @@
 use std::f64::consts::TAU;
 
-use ndarray::{Array1, Array2, ArrayView1, Axis, ShapeBuilder, s};
+use ndarray::{ArcArray2, Array1, Array2, ArrayView1, ArrayView2, Axis, ShapeBuilder, s};
 use ridge_basis_basis::Bias;
 
 use crate::householder::fold_rows;
-use crate::posterior::{Centred, Spread};
-use crate::survey::{column_units, unit_near};
-use crate::{Error, Posterior, Solver, Spectrum, Summary, backend};
+use crate::posterior::Centred;
+use crate::spread::{Spread, row_lengths};
+use crate::survey::unit_near;
+use crate::{Error, Posterior, Solver, Spectrum, Summary, backend, memory};
 
 /// What rounding leaves of a column that is exactly fitted, relative to its length.
 const ROUNDING: f64 = 32.0 * f64::EPSILON;
@@ -17,7 +18,7 @@ const ROUNDING: f64 = 32.0 * f64::EPSILON;
 #[derive(Debug, Clone)]
 pub struct System {
     /// An upper triangle if it is square and `triangular`.
-    pub(crate) a: Array2<f64>,
+    pub(crate) a: ArcArray2<f64>,
     pub(crate) z: Array1<f64>,
     pub(crate) leftover: f64,
     pub(crate) triangular: bool,
@@ -103,63 +104,57 @@ impl System {
     /// States the problem. With `standardize`, the penalty is on columns of unit mean square.
     pub fn new(summary: &Summary, bias: Bias, standardize: bool, solver: Solver) -> Self {
         let root = &summary.root;
-        let (target, free) = (root.ncols() - 1, bias == Bias::Free);
+        let (target, free, triangular) = (root.ncols() - 1, bias == Bias::Free, root.is_square());
         let (first_row, first) = (usize::from(free), usize::from(bias != Bias::Penalized));
-        let scales = column_units(root.view());
-        let mut scaled = root.slice(s![first_row.., first..]).to_owned();
-        let (mut squares, per_scale) =
-            (Array1::<f64>::zeros(scaled.ncols()), scales.slice(s![first..]).mapv(f64::recip));
-        for mut row in scaled.rows_mut() {
-            row *= &per_scale;
-            squares.zip_mut_with(&row, |square, entry| *square += entry * entry);
-        }
-        let triangular = root.is_square();
-        if triangular && bias == Bias::None {
-            let mut triangle = scaled.slice(s![1.., ..]).to_owned();
-            fold_rows(&mut triangle, scaled.slice(s![..1, ..]));
-            scaled = triangle;
-        }
+        let (body, count, root_weight) = (root.slice(s![first_row.., first..]), target - first, root[[0, 0]]);
 
         // A column whose variation is within the rounding error of its mean is constant.
-        let mean_part =
-            |column: usize| if free { root[[0, column + first]] * per_scale[column] } else { 0.0 };
-        let rounding =
-            Array1::from_shape_fn(squares.len(), |j| (squares[j] + mean_part(j).powi(2)).sqrt() * ROUNDING);
-        let lengths = squares.mapv(f64::sqrt);
-        let count = target - first;
-        let varies = |j: usize| lengths[j] > rounding[j];
-        let root_weight = root[[0, 0]];
-        let largest =
-            (0..count).filter(|&j| varies(j)).map(|j| lengths[j] * scales[j + first]).fold(0.0, f64::max);
+        let lengths = row_lengths(body.t());
+        let mean_part = |j: usize| if free { root[[0, j + first]].abs() } else { 0.0 };
+        let rounding = Array1::from_shape_fn(count + 1, |j| ROUNDING * lengths[j].max(mean_part(j)));
+        let varies = |j: usize| lengths[j] > rounding[j].max(1e-307);
+        let largest = (0..count).filter(|&j| varies(j)).map(|j| lengths[j]).fold(0.0, f64::max);
         let root_lambda = if standardize { root_weight } else { unit_near(largest) };
-        let factors = Array1::from_shape_fn(count, |j| match (varies(j), standardize) {
-            (false, _) => 0.0,
-            (true, true) => lengths[j].recip(),
-            (true, false) => scales[j + first] / root_lambda,
+        let target_unit = unit_near(lengths[count].max(rounding[count]));
+        let factors = Array1::from_shape_fn(count + 1, |j| match varies(j) {
+            false => 0.0,
+            true if j == count => target_unit.recip(),
+            true => if standardize { lengths[j] } else { root_lambda }.recip(),
         });
-        let target_factor = unit_near(lengths[count]).recip();
-        let mut z =
-            scaled.column(count).mapv(|entry| if varies(count) { entry * target_factor } else { 0.0 });
-        let leftover = if triangular { z[count].powi(2) } else { 0.0 };
-        let height = if triangular { count } else { z.len() };
-        z.slice_collapse(s![..height]);
         let mut gains = Array1::zeros(target);
-        gains.slice_mut(s![first..]).assign(&(&factors * &per_scale.slice(s![..count])));
+        gains.slice_mut(s![first..]).assign(&factors.slice(s![..count]));
 
+        let (a, z, leftover) = if triangular {
+            let mut triangle = scale_columns(root.slice(s![first.., first..]), factors.view());
+            if bias == Bias::None {
+                fold_rows(&mut triangle, (&body.slice(s![..1, ..]) * &factors).view());
+            }
+            split_triangle(&triangle)
+        } else {
+            (
+                scale_columns(body.slice(s![.., ..count]), factors.slice(s![..count])),
+                &body.column(count) * factors[count],
+                0.0,
+            )
+        };
         let means = if free { &root.row(0) / root_weight } else { Array1::zeros(root.ncols()) };
-        let known_noise = summary.absolute.then_some(summary.typical_sigma);
         let total_weight = free.then_some(root_weight * root_weight);
-        let units = Units::new(scales[target] / target_factor, summary.rows, total_weight, known_noise);
+        let units = Units::new(
+            target_unit,
+            summary.rows,
+            total_weight,
+            summary.absolute.then_some(summary.typical_sigma),
+        );
         Self {
-            a: &scaled.slice(s![..height, ..count]) * &factors,
+            a: a.into(),
             z,
             leftover,
             triangular,
             places: (first..target).collect(),
             gains,
-            lengths: &lengths.slice(s![..count]) * &factors,
-            rounding: &rounding.slice(s![..count]) * &factors,
-            exact: (rounding[count] * target_factor).powi(2),
+            exact: (rounding[count] / target_unit).powi(2),
+            lengths: (lengths * &factors).slice_move(s![..count]),
+            rounding: (rounding * &factors).slice_move(s![..count]),
             centre: means.slice(s![..target]).to_owned(),
             level: means[target],
             bias_variance: total_weight.map_or(0.0, f64::recip),
@@ -198,15 +193,15 @@ impl System {
             let mut triangle = Array2::zeros((size + 1, size + 1));
             a.push_column(z.view()).expect("equal heights");
             fold_rows(&mut triangle, a.view());
-            a = triangle.slice(s![..size, ..size]).to_owned();
-            z = triangle.slice(s![..size, size]).to_owned();
-            (leftover, triangular) = (leftover + triangle[[size, size]].powi(2), true);
+            let unfitted;
+            (a, z, unfitted) = split_triangle(&triangle);
+            (leftover, triangular) = (leftover + unfitted, true);
         }
         let mut gains = self.gains.clone();
         self.places.iter().zip(factors).for_each(|(&place, factor)| gains[place] *= factor);
         let (places, centre) = (kept.iter().map(|&j| self.places[j]).collect(), self.centre.clone());
         let (lengths, rounding) = (pick(&self.lengths), pick(&self.rounding));
-        Self { a, z, leftover, triangular, places, gains, lengths, rounding, centre, ..*self }
+        Self { a: a.into(), z, leftover, triangular, places, gains, lengths, rounding, centre, ..*self }
     }
 
     /// The ridge solution `(ΦᵀΦ + λI) w = Φᵀt` (PRML 3.28); at λ = 0, the one of least norm.
@@ -285,4 +280,24 @@ impl System {
         };
         Posterior::centred(mean, centred, noise_sd.is_finite().then_some(self.units.target))
     }
+}
+
+/// The matrix with each column multiplied by its factor, stored by rows.
+fn scale_columns(matrix: ArrayView2<f64>, factors: ArrayView1<f64>) -> Array2<f64> {
+    let (mut entries, factors) = (memory::zeros(matrix.len()), factors.to_vec());
+    for (row, out) in matrix.rows().into_iter().zip(entries.chunks_mut(factors.len().max(1))) {
+        let row = row.as_standard_layout();
+        out.iter_mut()
+            .zip(row.as_slice().expect("standard layout"))
+            .zip(&factors)
+            .for_each(|((out, entry), factor)| *out = entry * factor);
+    }
+    Array2::from_shape_vec(matrix.dim(), entries).expect("as many entries")
+}
+
+/// `A`, `z` and the leftover, from the triangle of `[Φ t]`.
+fn split_triangle(triangle: &Array2<f64>) -> (Array2<f64>, Array1<f64>, f64) {
+    let size = triangle.nrows() - 1;
+    let a = scale_columns(triangle.slice(s![..size, ..size]), Array1::ones(size).view());
+    (a, triangle.slice(s![..size, size]).to_owned(), triangle[[size, size]].powi(2))
 }

@@ -1,4 +1,4 @@
-use fearless_simd::{dispatch, f64x2, prelude::*};
+use fearless_simd::{dispatch, f64x4, prelude::*};
 use ridge_basis_basis::Span;
 use ridge_basis_basis::simd::level;
 
@@ -81,16 +81,21 @@ impl Table {
 
     #[inline(always)]
     fn horner<S: Simd>(&self, simd: S, x: &[f64], mean: &mut [f64], sd: &mut [f64]) -> bool {
-        let gain = 2.0 * self.grid.per_width;
-        for ((&x, mean), variance) in x.iter().zip(mean).zip(sd.iter_mut()) {
-            let panel = self.grid.panel_of(x);
-            let u = f64x2::splat(simd, (x - self.grid.middle(panel)) * gain);
-            let terms = &self.panels[panel];
-            let mut sum = f64x2::load_array(simd, terms[0]);
-            for &term in &terms[1..] {
-                sum = sum.mul_add(u, f64x2::load_array(simd, term));
+        let (gain, mut panels) = (2.0 * self.grid.per_width, [0; 256]);
+        for ((x, mean), variance) in x.chunks(256).zip(mean.chunks_mut(256)).zip(sd.chunks_mut(256)) {
+            self.grid.panels_of(x, &mut panels);
+            for (((&x, &panel), mean), variance) in x.iter().zip(&panels).zip(mean).zip(variance) {
+                let u = (x - self.grid.middle(panel as usize)) * gain;
+                // The odd and the even powers of both polynomials, side by side.
+                let (pairs, square) =
+                    (self.panels[panel as usize].as_flattened().as_chunks().0, f64x4::splat(simd, u * u));
+                let mut sum = f64x4::load_array(simd, pairs[0]);
+                for &pair in &pairs[1..] {
+                    sum = sum.mul_add(square, f64x4::load_array(simd, pair));
+                }
+                let (odd, even) = sum.split();
+                [*mean, *variance] = odd.mul_add(u, even).to_array();
             }
-            [*mean, *variance] = sum.to_array();
         }
         let mut whole = true;
         for (sd, &x) in sd.iter_mut().zip(x) {

@@ -9,6 +9,7 @@ mod rung;
 use std::f64::consts::SQRT_2;
 use std::sync::Arc;
 
+use ndarray::Axis;
 use rayon::prelude::*;
 use ridge_basis_basis::Multiscale;
 use ridge_basis_ridge::{Chain, Data, Patches, Posterior, Smoothed};
@@ -48,6 +49,9 @@ pub struct Automatic {
     /// The weighted root-mean-square leave-one-out error, with the precisions held. Rows in a smooth
     /// stretch share its mean leverage.
     pub loo_rmse: f64,
+    /// The rows that stand alone far from their neighbours. They shape neither the curve nor the noise,
+    /// but count in the errors.
+    pub spikes: Vec<usize>,
 }
 
 impl Automatic {
@@ -59,7 +63,7 @@ impl Automatic {
     pub fn fit(data: &Data, noise: Option<Noise>, noise_sd: Option<f64>) -> Result<Self, Error> {
         let span = span_of(None, data)?;
         let noise_sd = noise_sd.or(data.known_noise());
-        let patches = Patches::condense(data);
+        let (patches, spikes) = Patches::condense(data);
         let problem = Problem::new(&patches, span, noise_sd)?;
         let is_constant = noise_sd.is_none() && data.t_span().length() == 0.0;
         let (candidates, field, log_evidence) = if is_constant {
@@ -105,7 +109,20 @@ impl Automatic {
         );
         let noise_sd = noise_sd
             .unwrap_or(shared().map(|(share, fit)| share * fit.1).sum::<f64>().sqrt() * patches.unit());
-        let root_mean = |square: f64| (square / data.rows() as f64).sqrt() * patches.unit();
+        let x = data.x().select(Axis(0), &spikes);
+        let mut misses = data.t().select(Axis(0), &spikes);
+        for Component { share, basis, posterior } in &components {
+            misses
+                .iter_mut()
+                .zip(posterior.at(basis, x.view(), 0, span))
+                .for_each(|(miss, curve)| *miss -= share * curve.mean);
+        }
+        let missed: f64 = spikes
+            .iter()
+            .zip(misses)
+            .map(|(&row, miss)| (miss / patches.unit() * data.root_weight(row)).powi(2))
+            .sum();
+        let root_mean = |square: f64| ((square + missed) / data.rows() as f64).sqrt() * patches.unit();
         let tuning = Tuning {
             lambda: None,
             alpha: None,
@@ -120,7 +137,13 @@ impl Automatic {
             stop: if is_constant { Stop::NoNoise } else { Stop::Optimum },
             trace: Vec::new(),
         };
-        Ok(Self { components, tuning, noise: field.map(|field| field.profile()), loo_rmse: root_mean(loo) })
+        Ok(Self {
+            components,
+            tuning,
+            noise: field.map(|field| field.profile()),
+            loo_rmse: root_mean(loo),
+            spikes,
+        })
     }
 }
 

@@ -93,7 +93,7 @@ pub(super) fn scan(
     let cell = (f64::from(spacing) / f64::from(last + 1) * RATIO_STEP).ln();
     let mut candidates: Vec<_> = good.iter().flat_map(|column| column.candidates(floor, cell)).collect();
     candidates.sort_by(|a, b| b.log_weight.total_cmp(&a.log_weight));
-    Ok(candidates)
+    if candidates.is_empty() { Err(ridge_basis_ridge::Error::Overflow.into()) } else { Ok(candidates) }
 }
 
 impl<'a> Column<'a> {

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use faer::diag::DiagMut;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
@@ -58,10 +60,10 @@ pub(crate) fn multiply(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Array2<f64> {
     product
 }
 
-/// Adds `AᵀA` to the upper triangle of `gram`. The lower triangle is unspecified.
-pub(crate) fn add_gram(gram: &mut Array2<f64>, a: ArrayView2<f64>) {
+/// Adds `AᵀA` over some rows to the upper triangle of `gram`. The lower triangle is unspecified.
+pub(crate) fn add_gram(gram: &mut Array2<f64>, a: ArrayView2<f64>, rows: Range<usize>) {
     let a = contiguous(a);
-    let (sum, a) = (exclusive(gram), shared(&a));
+    let (sum, a) = (exclusive(gram), shared(&a).subrows(rows.start, rows.len()));
     triangular::matmul(
         sum,
         TriangularUpper,
@@ -116,13 +118,29 @@ pub(crate) fn eigen(a: ArrayView2<f64>) -> Result<(Array1<f64>, Array2<f64>), Er
     Ok((values.into(), vectors))
 }
 
+/// Above 128 columns faer 0.24 divides and conquers. That is three times faster than QR iteration but
+/// can be silently wrong, so its result is checked.
 pub(crate) fn svd(a: ArrayView2<f64>) -> Result<Svd, Error> {
-    // faer 0.24's divide-and-conquer SVD and its QR shortcut can both lose digits silently.
-    let safe = SvdParams {
-        recursion_threshold: usize::MAX,
-        qr_ratio_threshold: f64::INFINITY,
-        ..Auto::<f64>::auto()
-    };
+    let quick = (a.nrows().min(a.ncols()) > 128).then(|| decompose(a, 128).ok()).flatten();
+    quick.filter(|svd| reproduces(svd, a)).map_or_else(|| decompose(a, usize::MAX), Ok)
+}
+
+/// Whether the factors are orthonormal and give back `a`, as far as an irregular vector can tell.
+fn reproduces(Svd { u, values, v }: &Svd, a: ArrayView2<f64>) -> bool {
+    let probe = Array1::from_shape_fn(values.len(), |index| ((index * index) as f64 + 1.0).sin());
+    let tolerance = 8.0 * f64::EPSILON * (values.len() as f64).sqrt() * probe.dot(&probe).sqrt();
+    let (left, right) = (u.dot(&probe), v.dot(&probe));
+    let errors = [
+        (a.dot(&right) - u.dot(&(values * &probe))) / values[0],
+        u.t().dot(&left) - &probe,
+        v.t().dot(&right) - &probe,
+    ];
+    errors.iter().all(|error| error.dot(error).sqrt() <= tolerance)
+}
+
+fn decompose(a: ArrayView2<f64>, recursion_threshold: usize) -> Result<Svd, Error> {
+    // Its shortcut through QR drops small column remainders, which costs a tall design four digits.
+    let safe = SvdParams { recursion_threshold, qr_ratio_threshold: f64::INFINITY, ..Auto::<f64>::auto() };
     let (rows, columns) = a.dim();
     let size = rows.min(columns);
     let (mut u, mut values, mut v) =

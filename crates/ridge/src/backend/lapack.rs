@@ -1,5 +1,7 @@
+use std::ops::Range;
+
 use ndarray::linalg::general_mat_mul;
-use ndarray::{Array1, Array2, ArrayView2, ShapeBuilder};
+use ndarray::{Array1, Array2, ArrayView2, ShapeBuilder, s};
 use ndarray_linalg::{CholeskyInto, Diag, EighInto, JobSvd, SVDDCInto, SolveTriangularInto, UPLO};
 
 use super::Svd;
@@ -20,8 +22,9 @@ pub(crate) fn multiply(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Array2<f64> {
     product
 }
 
-/// Adds `AᵀA` to the upper triangle of `gram`. The lower triangle is unspecified.
-pub(crate) fn add_gram(gram: &mut Array2<f64>, a: ArrayView2<f64>) {
+/// Adds `AᵀA` over some rows to the upper triangle of `gram`. The lower triangle is unspecified.
+pub(crate) fn add_gram(gram: &mut Array2<f64>, a: ArrayView2<f64>, rows: Range<usize>) {
+    let a = a.slice(s![rows, ..]);
     general_mat_mul(1.0, &a.t(), &a, 1.0, gram);
 }
 

@@ -7,14 +7,33 @@
 mod library;
 
 pub use library::BACKEND;
-pub(crate) use library::{add_gram, cholesky, eigen, invert_upper, multiply, svd};
-use ndarray::{Array1, Array2};
+pub(crate) use library::{add_gram, cholesky, eigen, multiply, svd};
+use ndarray::{Array1, Array2, ArrayView2};
 
 /// A thin singular value decomposition `A = U diag(values) Vᵀ`, largest value first.
 pub(crate) struct Svd {
     pub(crate) u: Array2<f64>,
     pub(crate) values: Array1<f64>,
     pub(crate) v: Array2<f64>,
+}
+
+/// The inverse of an upper triangle with no zero on its diagonal, stored by rows.
+pub(crate) fn invert_upper(a: ArrayView2<f64>) -> Array2<f64> {
+    let size = a.nrows();
+    if size > 48 {
+        return library::invert_upper(a);
+    }
+    // On a small triangle a library's blocking costs more than the arithmetic.
+    let mut inverse = vec![0.0; size * size];
+    for i in (0..size).rev() {
+        let (row, later) = inverse[i * size..].split_at_mut(size);
+        row[i] = a[[i, i]].recip();
+        for (k, later) in (i + 1..size).zip(later.chunks_exact(size)) {
+            let share = a[[i, k]] * row[i];
+            row[k..].iter_mut().zip(&later[k..]).for_each(|(entry, later)| *entry -= share * later);
+        }
+    }
+    Array2::from_shape_vec((size, size), inverse).expect("square")
 }
 
 #[cfg(test)]

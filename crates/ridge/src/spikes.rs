@@ -1,0 +1,43 @@
+//! Rows that stand alone, far from neighbours that agree with each other.
+//!
+//! A basis that can be as sharp as the data would draw each as a peak. A real peak raises the rows
+//! beside it too, so it is not among them.
+
+use crate::parallel;
+
+/// How many rows on each side set the local scale, and the fewest steps that can.
+const WINDOW: usize = 32;
+const FEWEST_STEPS: usize = 12;
+
+/// The places of the spikes among rows of `[x, t, √weight]` in order of x.
+pub(crate) fn find(rows: &[[f64; 3]]) -> Vec<usize> {
+    // About 7 standard deviations in a hundred rows and 11 in a million, beyond the reach of chance.
+    let factor = 2.5 + 0.2 * (rows.len() as f64).ln();
+    let is_spike = |&index: &usize| {
+        let [a, b, own, c, d] = [0, 1, 2, 3, 4].map(|offset| rows[index + offset - 2][1]);
+        let excess = (own - b.max(c)).max(b.min(c) - own);
+        // Nearly every row fails this first, cheap test.
+        if excess <= 3.0 * (a - b).abs().max((b - c).abs()).max((c - d).abs()) {
+            return false;
+        }
+        let (before, after) = (
+            &rows[index.saturating_sub(WINDOW)..index],
+            &rows[index + 1..rows.len().min(index + 1 + WINDOW)],
+        );
+        let steps = || before.windows(2).chain(after.windows(2)).map(|pair| (pair[1][1] - pair[0][1]).abs());
+        let count = before.len() + after.len() - 2;
+        // A row with a large error bar may stray that much further.
+        let bound = excess * (rows[index][2] / rows[index - 1][2].min(rows[index + 1][2])).min(1.0) / factor;
+        let spacing = (after[after.len() - 1][0] - before[0][0]) / (count + 2) as f64;
+        count >= FEWEST_STEPS
+            && steps().filter(|&step| step > bound).nth(count / 7).is_none()
+            // Among readings that are mostly equal, one count more is no spike.
+            && steps().filter(|&step| step > 0.0).count() > count / 2
+            // Alone in a gap, a row is all that is known there.
+            && rows[index + 1][0] - rows[index - 1][0] <= 10.0 * spacing
+    };
+    let inner = 2..rows.len().saturating_sub(2).max(2);
+    parallel::reduce(inner, 1 << 16, &|range| range.filter(is_spike).collect(), &|a: Vec<_>, b| {
+        [a, b].concat()
+    })
+}

@@ -1,0 +1,116 @@
+//! The fit with no settings, on curves whose truth is known.
+
+use approx::assert_relative_eq;
+use ridge_basis::{Data, Fit, Model, Noise, Warning, fit};
+
+use crate::oracle::*;
+
+fn error(model: &Model, truth: impl Fn(f64) -> f64, at: &[f64]) -> f64 {
+    let mean = model.predict(at).unwrap().mean;
+    (at.iter().zip(mean).map(|(&x, mean)| (mean - truth(x)).powi(2)).sum::<f64>() / at.len() as f64).sqrt()
+}
+
+#[test]
+fn bands_cover_the_truth_on_few_rows_and_on_many() {
+    let truth = |x: f64| (-3.0 * x).exp() * (7.0 * x).cos();
+    for rows in [12, 150] {
+        let covered = |seed| {
+            let band = fit(&grid(rows), &Random::new(seed).observe(&grid(rows), truth, 0.1))
+                .unwrap()
+                .predict(&grid(50))
+                .unwrap();
+            (0..50).filter(|&k| (band.mean[k] - truth(k as f64 / 49.0)).abs() < 1.96 * band.sd[k]).count()
+        };
+        let share = (0..40).map(covered).sum::<usize>() as f64 / 2000.0;
+        assert!((0.9..=0.99).contains(&share), "{share} at {rows} rows");
+    }
+}
+
+#[test]
+fn a_short_cycle_is_not_taken_for_noise() {
+    let (x, truth) = (grid(4000), |x: f64| 5.0 * x * x + 0.5 * sine(230.0 * x));
+    let model = fit(&x, &Random::new(1).observe(&x, truth, 0.1)).unwrap();
+    assert!(error(&model, truth, &grid(777)) < 0.06);
+    assert_relative_eq!(model.noise_sd(), 0.1, max_relative = 0.1);
+}
+
+#[test]
+fn narrow_peaks_are_sharp_and_the_rest_is_calm() {
+    let centres = [0.21, 0.215, 0.83];
+    let truth =
+        |x: f64| x + centres.iter().map(|centre| 1.0 / (1.0 + ((x - centre) / 0.0006).powi(2))).sum::<f64>();
+    // So many rows are read through panels, but for those near the peaks.
+    let x = Random::new(2).uniform(60_000);
+    let model = fit(&x, &Random::new(3).observe(&x, truth, 0.05)).unwrap();
+    let (tops, calm) = (error(&model, truth, &centres), error(&model, truth, &grid(101)[35..70]));
+    assert!(tops < 0.03 && calm < 0.002, "{tops} at the peaks, {calm} between");
+    let peaks = model.peaks().unwrap();
+    assert_close(&peaks.iter().map(|peak| peak.x).collect::<Vec<_>>(), &centres, 5e-5);
+    assert!(model.coefficients().len() < 4000);
+}
+
+#[test]
+fn detail_is_found_across_decades_of_x() {
+    let x: Vec<_> = grid(600).iter().map(|power| 1e-5f64.powf(*power)).collect();
+    let truth = |x: f64| x.ln().sin();
+    assert!(error(&fit(&x, &Random::new(4).observe(&x, truth, 0.05)).unwrap(), truth, &x) < 0.03);
+}
+
+#[test]
+fn the_noise_varies_only_where_the_evidence_or_the_user_says_so() {
+    let (x, even) = noisy_sine(600, 5);
+    let uneven: Vec<_> =
+        x.iter().zip(&even).map(|(&x, t)| sine(x) + (t - sine(x)) * (0.1 + 2.0 * x)).collect();
+    let ratio = |settings: Fit, t: &[f64]| {
+        settings.fit(&x, t).map(|model| model.noise_sd_at(0.9) / model.noise_sd_at(0.1)).unwrap()
+    };
+    assert_eq!((ratio(Fit::new(), &even), ratio(Fit::new().noise(Noise::Constant), &uneven)), (1.0, 1.0));
+    assert_relative_eq!(ratio(Fit::new(), &uneven), 1.9 / 0.3, max_relative = 0.3);
+    assert!(Fit::new().noise(Noise::Varying).fit(&x, &even).unwrap().tuning().beta.is_none());
+}
+
+#[test]
+fn absolute_error_bars_set_the_noise() {
+    let (x, t) = noisy_sine(200, 6);
+    let model =
+        Fit::new().fit_data(&Data::new(&x, &t).unwrap().absolute_sigma(&[0.6; 200]).unwrap()).unwrap();
+    assert_relative_eq!(model.noise_sd(), 0.6, max_relative = 1e-12);
+    assert!(matches!(model.warnings()[..], [Warning::NoiseMismatch(ratio)] if (0.25..0.4).contains(&ratio)));
+}
+
+#[test]
+fn the_band_widens_in_a_gap_and_never_narrows_outside() {
+    let x: Vec<_> = grid(300).into_iter().filter(|x| !(0.35..0.65).contains(x)).collect();
+    let model = fit(&x, &Random::new(7).observe(&x, |x| sine(9.0 * x) + (40.0 * x * x).sin(), 0.05)).unwrap();
+    let inside = model.predict(&[0.2, 0.5]).unwrap().sd;
+    assert!(inside[1] > 10.0 * inside[0]);
+    for (edge, sign) in [(0.0, -1.0), (1.0, 1.0)] {
+        let away: Vec<_> = (0..300).map(|step| edge + sign * (1.08f64.powi(step) - 1.0) * 1e-4).collect();
+        assert!(model.predict(&away).unwrap().sd.iter().is_sorted());
+    }
+}
+
+#[test]
+fn failed_assumptions_are_reported() {
+    let warnings = |settings: Fit, x: &[f64], t: &[f64]| {
+        let data = Data::new(x, t).unwrap();
+        settings.fit_data(&data).unwrap().diagnose(&data).unwrap().warnings
+    };
+    let (x, mut t) = noisy_sine(200, 8);
+    assert_eq!(warnings(Fit::new(), &x, &t), []);
+    assert!(matches!(warnings(Fit::polynomial().degree(1), &x, &t)[..], [Warning::Correlated(_)]));
+    (t[57], t[140]) = (t[57] + 5.0, t[140] - 3.0);
+    assert_eq!(warnings(Fit::gaussian(), &x, &t), [Warning::Outliers(vec![57, 140])]);
+    assert_eq!(warnings(Fit::new(), &x, &t), [Warning::Spikes(vec![57, 140])]);
+    assert!(error(&fit(&x, &t).unwrap(), sine, &grid(333)) < 0.06);
+}
+
+#[test]
+fn rare_counts_and_peaks_a_few_rows_wide_are_not_spikes() {
+    let (x, mut random) = (grid(400), Random::new(9));
+    let counts: Vec<_> = random.uniform(400).iter().map(|&chance| f64::from(chance < 0.04)).collect();
+    let peak = random.observe(&x, |x| (-((x * 399.0 - 200.0) / 1.2).powi(2)).exp(), 0.01);
+    assert_eq!(fit(&x, &counts).unwrap().warnings(), []);
+    let model = fit(&x, &peak).unwrap();
+    assert_eq!((model.warnings().len(), model.peaks().unwrap().len()), (0, 1));
+}

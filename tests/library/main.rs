@@ -1,0 +1,14 @@
+//! The library through its public interface, against oracles that share no code with it.
+
+mod automatic;
+mod bad_input;
+mod calculus;
+mod evidence;
+mod features;
+mod oracle;
+mod properties;
+mod routes;
+#[cfg(feature = "serde")]
+mod saved;
+mod streams;
+mod textbook;
