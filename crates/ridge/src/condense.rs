@@ -23,7 +23,7 @@ const SMOOTH_TERMS: usize = 4;
 impl Patches {
     /// The rows in order of x, with every stretch on which they show no detail made one patch.
     ///
-    /// A patch then serves functions down to about half its length, and the data hold nothing finer.
+    /// A patch then serves functions down to about a third of its length, and the data hold nothing finer.
     ///
     /// Lone spikes are left out, and their rows returned.
     pub fn condense(data: &Data) -> (Self, Vec<usize>) {
@@ -35,42 +35,89 @@ impl Patches {
             0 => 0,
             at => rows.partition_point(|row| row[0] <= rows[at - 1][0]),
         };
-        let task = |stretches: std::ops::Range<usize>| {
-            let (mut patches, mut block) = (Self::new(frame), Block::default());
-            stretches.for_each(|stretch| patches.divide(&rows[cut(stretch)..cut(stretch + 1)], &mut block));
-            patches
+        let divide_all = |stretches: std::ops::Range<usize>| {
+            let (mut leaves, mut block) = (Vec::new(), Block::default());
+            let runs = stretches
+                .map(|stretch| &rows[cut(stretch)..cut(stretch + 1)])
+                .filter(|rows| !rows.is_empty());
+            runs.for_each(|rows| divide(rows, frame, &mut block, &mut leaves));
+            leaves
         };
-        (
-            parallel::reduce(
-                0..STRETCHES,
-                if rows.len() < 1 << 15 { STRETCHES } else { 1 },
-                &task,
-                &Self::append,
-            ),
-            spikes,
-        )
+        let longest = if rows.len() < 1 << 15 { STRETCHES } else { 1 };
+        let leaves = parallel::reduce(0..STRETCHES, longest, &divide_all, &|mut leaves, more| {
+            leaves.extend(more);
+            leaves
+        });
+
+        // A function that suits a short patch reaches into the next ones, so lengths must grow gradually.
+        // The room on each side of a leaf is the distance to the far end of its neighbour.
+        let spans: Vec<_> = leaves.iter().map(|leaf| span_of(leaf.0)).collect();
+        let rooms = (0..spans.len()).map(|leaf| {
+            let before =
+                leaf.checked_sub(1).map_or(f64::INFINITY, |before| spans[leaf].low - spans[before].low);
+            [before, spans.get(leaf + 1).map_or(f64::INFINITY, |after| after.high - spans[leaf].high)]
+        });
+        let (mut patches, mut block) = (Self::new(frame), Block::default());
+        leaves
+            .into_iter()
+            .zip(rooms)
+            .for_each(|((rows, panel), room)| patches.push_graded(rows, panel, room, &mut block));
+        (patches, spikes)
     }
 
-    fn divide(&mut self, rows: &[Row], block: &mut Block) {
-        let distinct = || rows.chunk_by(|a, b| a[0] == b[0]);
-        if distinct().nth(FEWEST).is_none() {
-            return distinct().for_each(|rows| self.push_point(rows));
+    /// Adds smooth rows, halved until no patch is more than twice as long as the room on either side.
+    fn push_graded(&mut self, rows: &[Row], panel: Option<Box<Panel>>, room: [f64; 2], block: &mut Block) {
+        let span = span_of(rows);
+        if stay_single(rows) {
+            rows.chunk_by(|a, b| a[0] == b[0]).for_each(|rows| self.push_point(rows));
+        } else if span.length() <= 2.0 * room[0].min(room[1]) {
+            self.push_panel(
+                span,
+                &panel.unwrap_or_else(|| panel_of(rows, (self.level(), self.unit()), block)),
+            );
+        } else {
+            let (left, right) = halves(rows);
+            self.push_graded(left, None, [room[0], room[1] + span_of(right).length()], block);
+            self.push_graded(right, None, [room[0] + span_of(left).length(), room[1]], block);
         }
-        let (span, frame) =
-            (Span { low: rows[0][0], high: rows[rows.len() - 1][0] }, (self.level(), self.unit()));
-        let mut panel = Panel::EMPTY;
-        rows.chunks(BUFFER).for_each(|rows| panel.absorb(rows, span, frame, block));
-        // Nodes are rounded to doubles, which must not move them much.
-        let resolved = span.length() > 1e-9 * span.low.abs();
-        if resolved && is_smooth(rows, span, frame, &panel) {
-            return self.push_panel(span, &panel);
-        }
-        let middle = rows[rows.len() / 2][0];
-        let cut =
-            rows.partition_point(|row| if middle < span.high { row[0] <= middle } else { row[0] < middle });
-        self.divide(&rows[..cut], block);
-        self.divide(&rows[cut..], block);
     }
+}
+
+/// Some rows, with their panel if they are smooth, or without if they are to stay single.
+type Leaf<'a> = (&'a [Row], Option<Box<Panel>>);
+
+fn divide<'a>(rows: &'a [Row], frame: (f64, f64), block: &mut Block, leaves: &mut Vec<Leaf<'a>>) {
+    match (!stay_single(rows)).then(|| panel_of(rows, frame, block)) {
+        Some(panel) if !is_smooth(rows, span_of(rows), frame, &panel) => {
+            let (left, right) = halves(rows);
+            divide(left, frame, block, leaves);
+            divide(right, frame, block, leaves);
+        }
+        panel => leaves.push((rows, panel)),
+    }
+}
+
+fn span_of(rows: &[Row]) -> Span {
+    Span { low: rows[0][0], high: rows[rows.len() - 1][0] }
+}
+
+/// Whether the x are too few for a panel to gain, or so close that rounding would move its nodes.
+fn stay_single(rows: &[Row]) -> bool {
+    let span = span_of(rows);
+    span.length() <= (1e-11 * span.low.abs()).max(1e-300)
+        || rows.chunk_by(|a, b| a[0] == b[0]).nth(FEWEST).is_none()
+}
+
+fn panel_of(rows: &[Row], frame: (f64, f64), block: &mut Block) -> Box<Panel> {
+    let mut panel = Box::new(Panel::EMPTY);
+    rows.chunks(BUFFER).for_each(|some| panel.absorb(some, span_of(rows), frame, block));
+    panel
+}
+
+/// Two runs of about equal length, neither empty, that part no equal x.
+fn halves(rows: &[Row]) -> (&[Row], &[Row]) {
+    let (middle, last) = (rows[rows.len() / 2][0], rows[rows.len() - 1][0]);
+    rows.split_at(rows.partition_point(|row| if middle < last { row[0] <= middle } else { row[0] < middle }))
 }
 
 /// The rows of non-zero weight in order of x: a counting sort into buckets that then sort in cache.

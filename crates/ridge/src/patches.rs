@@ -100,18 +100,6 @@ impl Patches {
         self.push(Span::around(rows[0][0], 0.0), rows.len(), leftover, Mix::Point(weight.sqrt()));
     }
 
-    pub(crate) fn append(mut self, other: Self) -> Self {
-        let shift = self.nodes.len();
-        let shifted = |patch: Patch| Patch {
-            equations: patch.equations.start + shift..patch.equations.end + shift,
-            ..patch
-        };
-        self.list.extend(other.list.into_iter().map(shifted));
-        self.nodes.extend(other.nodes);
-        self.targets.extend(other.targets);
-        self
-    }
-
     /// The patches, in order of x.
     pub fn list(&self) -> &[Patch] {
         &self.list

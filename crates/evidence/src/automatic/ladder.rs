@@ -105,7 +105,8 @@ impl<'a> Ladder<'a> {
             let settled = (score - std::mem::replace(&mut last_score, score)).abs() < 0.1;
 
             let (mut pruned, mut grown) = (false, false);
-            if settled || step % REVISE_EVERY == 0 {
+            let revising = settled || step % REVISE_EVERY == 0;
+            if revising {
                 let per_equation = problem
                     .patches
                     .list()
@@ -114,14 +115,16 @@ impl<'a> Ladder<'a> {
                     .flat_map(|(patch, weight)| patch.equations.clone().map(move |_| weight * weight));
                 let fit =
                     Residuals { problem, smoothed: &smoothed, beta: per_equation.collect(), noise_variance };
+                let mut scores = vec![0.0; fit.beta.len()];
                 for level in &mut self.levels {
                     pruned |= level.prune(&fit);
-                    grown |= step < LAST_GROWTH && level.grow(&fit);
+                    grown |= step < LAST_GROWTH && level.grow(&fit, &mut scores);
                 }
                 last_step = last_step.max(if grown { step + 2 * REVISE_EVERY } else { 0 });
             }
-            // Structure goes to the curve first: the noise may vary only once the ladder stops growing.
-            let may_vary = self.varying || (!grown && (settled || step >= REVISE_EVERY));
+            // Structure goes to the curve first: the noise may vary only once the ladder stops growing,
+            // or has had time to, since noise that varies keeps it growing too.
+            let may_vary = self.varying || (revising && !grown) || step >= 3 * REVISE_EVERY;
             let noise = if may_vary { noise } else { Some(Noise::Constant) };
             self.update_beta(problem.noise_tallies(&smoothed, &weights), noise);
             if (settled && !grown && field.is_some() == self.varying) || step == last_step {

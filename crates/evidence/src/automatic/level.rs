@@ -72,7 +72,10 @@ impl Level {
 
     /// Adds functions around each place where one would explain more of the residuals than noise could,
     /// judged by its quality and sparsity (PRML 7.98, 7.99). Says whether there were any.
-    pub(super) fn grow(&mut self, fit: &Residuals) -> bool {
+    ///
+    /// `scores` holds, for each equation, the best score of a coarser function just added there. A finer
+    /// one must beat it, or a broad misfit would fill every rung below it.
+    pub(super) fn grow(&mut self, fit: &Residuals, scores: &mut [f64]) -> bool {
         let (problem, patches, rung) = (fit.problem, fit.problem.patches, self.rung);
         // The largest of n squared normal numbers is about 2 ln n.
         let threshold = fit.noise_variance * (2.0 * (patches.nodes().len() as f64).ln() + 2.0);
@@ -80,6 +83,7 @@ impl Level {
         places.dedup();
         places.retain(|place| self.functions.binary_search_by_key(place, |function| function.place).is_err());
         let (mut added, mut column) = (Vec::new(), Vec::new());
+        let mut claims = Vec::new();
         for place in places {
             let bump = rung.bump(place);
             let near = patches.touching(Span::around(bump.centre, 2.5 * bump.width));
@@ -91,16 +95,21 @@ impl Level {
             bump.column(&patches.nodes()[equations.clone()], &mut column);
             patches.mix(near, &mut column);
             let (mut quality, mut sparsity) = (0.0, 0.0);
-            for (equation, entry) in equations.zip(&column) {
+            for (equation, entry) in equations.clone().zip(&column) {
                 let unexplained =
                     (1.0 - fit.beta[equation] * fit.smoothed.fitted_variance[equation]).max(0.05);
                 quality += fit.beta[equation] * entry * fit.smoothed.residual[equation];
                 sparsity += fit.beta[equation] * entry * entry * unexplained;
             }
-            if quality * quality > threshold * sparsity {
+            let score = quality * quality / sparsity;
+            if score > threshold.max(scores[equations.start.midpoint(equations.end)]) {
+                claims.push((equations, score));
                 let around = (place - 3..=place + 3).filter(|&place| problem.resolves(rung.bump(place)));
                 added.extend(around.map(|place| Function::new(place, (quality / sparsity).powi(2) / 3.0)));
             }
+        }
+        for (equations, score) in claims {
+            scores[equations].iter_mut().for_each(|best| *best = best.max(score));
         }
         let grown = !added.is_empty();
         // The sort is stable, so a function that was there keeps its precision.

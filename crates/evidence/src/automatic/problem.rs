@@ -74,12 +74,15 @@ impl<'a> Problem<'a> {
         self.held_beta.map_or(misfit / (self.units.freedom - 2.0).max(1.0), f64::recip)
     }
 
-    /// Whether the data can tell this Gaussian from a spike on a single x, and the patches can hold it.
+    /// Whether doubles can place this Gaussian, and the polynomials of the patches can follow it.
     pub(super) fn resolves(&self, bump: Bump) -> bool {
-        let near = &self.patches.list()[self.patches.touching(Span::around(bump.centre, 3.0 * bump.width))];
-        bump.width > 1e-13 * bump.centre.abs()
-            && bump.width > 1e-300
-            && near.iter().all(|patch| patch.span.length() <= 2.0 * bump.width)
+        let near = &self.patches.list()
+            [self.patches.touching(Span::around(bump.centre, Multiscale::REACH * bump.width))];
+        // Far from the centre there is only a faint tail to hold.
+        let holds = |span: Span| {
+            span.length() <= 3.0 * bump.width + (span.low - bump.centre).max(bump.centre - span.high).max(0.0)
+        };
+        bump.width > (1e-13 * bump.centre.abs()).max(1e-300) && near.iter().all(|patch| holds(patch.span))
     }
 
     /// A constant noise field over the bins.
