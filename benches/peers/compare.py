@@ -48,7 +48,9 @@ class Peer:
 
 def output(*command: object, simd: str = "") -> str:
     settings = os.environ | {"RIDGE_SIMD": simd, "MPLBACKEND": "agg"}
-    return subprocess.run([str(word) for word in command], env=settings, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.run(
+        [str(word) for word in command], env=settings, check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
 
 
 def timed(job: Job) -> Side:
@@ -142,9 +144,12 @@ def given_penalty(rows: int, columns: int) -> tuple[Ours, list[Peer]]:
     ]
 
 
-def evidence_on_features(rows: int, columns: int, tolerance: float) -> tuple[Ours, list[Peer]]:
+def evidence_on_features(rows: int, columns: int) -> tuple[Ours, list[Peer]]:
     x, y = features(rows, columns)
-    return library("evidence"), [Peer("scikit-learn's Ridge, one penalty", timed(peers.ridge(x, y, 1.0)), tolerance)]
+    _, (penalty,) = rust("penalty")()
+    return library("evidence"), [
+        Peer("scikit-learn's Ridge, told the penalty", timed(peers.ridge(x, y, penalty)), 1e-9)
+    ]
 
 
 def path() -> tuple[Ours, list[Peer]]:
@@ -154,7 +159,10 @@ def path() -> tuple[Ours, list[Peer]]:
 def automatic(rows: int) -> tuple[Ours, list[Peer]]:
     x, y = sine(rows, ordered=rows < 1000)
     if rows < 1000:
-        return library("automatic"), [Peer("SciPy's smoothing spline", timed(peers.spline(x, y)), 0.1), *mgcv("gam", 0.1)]
+        return library("automatic"), [
+            Peer("SciPy's smoothing spline", timed(peers.spline(x, y)), 0.1),
+            *mgcv("gam", 0.1),
+        ]
     return library("automatic"), [Peer("tuned NumPy, one given basis", timed(peers.tuned_numpy(x, y)), 0.01)]
 
 
@@ -167,7 +175,9 @@ def big_file(rows: int, *flags: object) -> tuple[Ours, list[Peer]]:
 def spreadsheet_to_picture() -> tuple[Ours, list[Peer]]:
     sheet = ROOT / "docs/data/random-poly-Gauss.xlsx"
     script = untested(lambda: output(sys.executable, HERE / "lab_script.py", sheet, FIGURE))
-    return command("gauss", sheet, 51, 0.3, 1e-9, "--plot", FIGURE), [Peer("pandas, NumPy and matplotlib", script, None)]
+    return command("gauss", sheet, 51, 0.3, 1e-9, "--plot", FIGURE), [
+        Peer("pandas, NumPy and matplotlib", script, None)
+    ]
 
 
 CASES: dict[str, Case] = {
@@ -178,8 +188,8 @@ CASES: dict[str, Case] = {
     "mean and sd at 10⁶ points": band,
     "ridge at a given λ, 1,000 by 20": lambda: given_penalty(1000, 20),
     "ridge at a given λ, 100,000 by 200": lambda: given_penalty(100_000, 200),
-    "evidence fit, 100,000 by 200": lambda: evidence_on_features(100_000, 200, 1e-6),
-    "evidence fit, 200 by 10,000": lambda: evidence_on_features(200, 10_000, 1.0),
+    "evidence fit, 100,000 by 200": lambda: evidence_on_features(100_000, 200),
+    "evidence fit, 200 by 10,000": lambda: evidence_on_features(200, 10_000),
     "leave-one-out path of 100 values, 100,000 by 200": path,
     "automatic fit, 500 rows": lambda: automatic(500),
     "automatic fit, 2·10⁶ rows": lambda: automatic(2 * 10**6),
@@ -202,13 +212,18 @@ def rows_of(name: str, case: Case) -> Iterator[tuple[str, bool]]:
         gap = 0.0 if peer.tolerance is None else np.abs(answer - reference).max() / np.abs(reference).max()
         cells = [name, milliseconds(seconds), peer.name, milliseconds(theirs)]
         cells += [f"{float(f'{theirs / own:.3g}'):g}" for own in (seconds, avx2_seconds)]
-        yield f"| {' | '.join(cells)} | {'' if peer.tolerance is None else f'{gap:.0e}'} |", gap <= (peer.tolerance or 0)
+        yield (
+            f"| {' | '.join(cells)} | {'' if peer.tolerance is None else f'{gap:.0e}'} |",
+            gap <= (peer.tolerance or 0),
+        )
 
 
 def main() -> int:
     output("cargo", "build", "--quiet", "--release", "--manifest-path", HERE / "Cargo.toml")
     output("cargo", "build", "--quiet", "--release", "--manifest-path", ROOT / "Cargo.toml", "-p", "ridge-cli")
-    print("| job | ours, ms | peer | peer, ms | ratio | with AVX2 | answers differ by |\n| --- | --: | --- | --: | --: | --: | --: |")
+    print(
+        "| job | ours, ms | peer | peer, ms | ratio | with AVX2 | answers differ by |\n| --- | --: | --- | --: | --: | --: | --: |"
+    )
     disagreements = 0
     for name, case in CASES.items():
         if all(word in name for word in sys.argv[1:]):

@@ -48,6 +48,7 @@ fn run(job: &str, x: Array2<f64>, y: Array1<f64>) -> Outcome<(f64, Vec<f64>)> {
         ("automatic", _) => curve(Fit::new()),
         ("ridge", lambda) => weights(raw.lambda(lambda.parse()?)),
         ("evidence", _) => weights(raw),
+        ("penalty", _) => Ok((0.0, raw.fit(&x, &y)?.tuning().lambda.into_iter().collect())),
         ("predict", count) => {
             let model = gaussians(count.parse()?).fit(&x, &y)?;
             let (seconds, band) = best(|| model.predict(&x))?;

@@ -13,6 +13,8 @@ use crate::{Error, Model, Rounded};
 
 /// A residual is gross beyond this many robust standard deviations of its neighbours'.
 const GROSS: f64 = 6.0;
+/// A residual is scaled up for its leverage no further than this: that of an average is approximate.
+const LEAST_FREEDOM: f64 = 0.2;
 /// How many neighbours make a robust standard deviation.
 const NEIGHBOURS: usize = 24;
 
@@ -156,10 +158,11 @@ impl<B: Basis> Model<B> {
                 let (x, t) = data.columns(rows.clone());
                 self.standardise(&x, &t, data.root_weights(rows.clone()).as_deref(), residuals, freedoms);
                 let pairs = || residuals.iter().zip(&*freedoms);
-                if pairs()
-                    .fold(false, |any, (r, freedom)| any | (r * r > least_bound * least_bound * freedom))
-                {
-                    let sizes = pairs().map(|(r, freedom)| r.abs() / freedom.max(1e-6).sqrt()).zip(x.iter());
+                if pairs().fold(false, |any, (r, freedom)| {
+                    any | (r * r > least_bound * least_bound * freedom.max(LEAST_FREEDOM))
+                }) {
+                    let sizes =
+                        pairs().map(|(r, freedom)| r.abs() / freedom.max(LEAST_FREEDOM).sqrt()).zip(x.iter());
                     let gross =
                         sizes.zip(rows).filter(|&((size, &x), _)| size > least_bound && size > bound_at(x));
                     outliers.extend(gross.map(|((size, _), row)| (size, row)));
@@ -239,7 +242,7 @@ impl<B: Basis> Model<B> {
         residuals
             .iter_mut()
             .zip(freedoms)
-            .for_each(|(residual, freedom)| *residual /= freedom.max(1e-6).sqrt());
+            .for_each(|(residual, freedom)| *residual /= freedom.max(LEAST_FREEDOM).sqrt());
         Sample { x, residuals, relative }
     }
 }

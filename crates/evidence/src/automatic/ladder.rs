@@ -107,15 +107,8 @@ impl<'a> Ladder<'a> {
             let (mut pruned, mut grown) = (false, false);
             let revising = settled || step % REVISE_EVERY == 0;
             if revising {
-                let per_equation = problem
-                    .patches
-                    .list()
-                    .iter()
-                    .zip(&weights)
-                    .flat_map(|(patch, weight)| patch.equations.clone().map(move |_| weight * weight));
-                let fit =
-                    Residuals { problem, smoothed: &smoothed, beta: per_equation.collect(), noise_variance };
-                let mut scores = vec![0.0; fit.beta.len()];
+                let fit = Residuals::new(problem, &smoothed, &weights, noise_variance);
+                let mut scores = vec![0.0; smoothed.residual.len()];
                 for level in &mut self.levels {
                     pruned |= level.prune(&fit);
                     grown |= step < LAST_GROWTH && level.grow(&fit, &mut scores);

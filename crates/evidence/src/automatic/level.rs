@@ -31,11 +31,41 @@ impl Function {
 
 /// A posterior and the noise that it was found under.
 pub(super) struct Residuals<'a> {
-    pub(super) problem: &'a Problem<'a>,
-    pub(super) smoothed: &'a Smoothed,
+    problem: &'a Problem<'a>,
+    smoothed: &'a Smoothed,
     /// Each equation's β over the typical one.
-    pub(super) beta: Vec<f64>,
-    pub(super) noise_variance: f64,
+    beta: Vec<f64>,
+    noise_variance: f64,
+    /// Running sums of half the squared step from each residual to the next.
+    jitter: Vec<f64>,
+}
+
+impl<'a> Residuals<'a> {
+    pub(super) fn new(
+        problem: &'a Problem<'a>,
+        smoothed: &'a Smoothed,
+        weights: &[f64],
+        noise_variance: f64,
+    ) -> Self {
+        let patches = problem.patches.list().iter().zip(weights);
+        let beta: Vec<_> = patches
+            .flat_map(|(patch, weight)| patch.equations.clone().map(move |_| weight * weight))
+            .collect();
+        let mut jitter = vec![0.0];
+        for (pair, beta) in smoothed.residual.windows(2).zip(beta.windows(2)) {
+            jitter.push(
+                jitter[jitter.len() - 1] + (pair[1] - pair[0]).powi(2) / (beta[0].recip() + beta[1].recip()),
+            );
+        }
+        Self { problem, smoothed, beta, noise_variance, jitter }
+    }
+
+    /// The noise variance about an equation: the model's, or more where the residuals are jittery.
+    /// Smooth misfit hardly adds to that, so a noisy stretch is not mistaken for detail.
+    fn noise_near(&self, equation: usize) -> f64 {
+        let (first, last) = (equation.saturating_sub(20), (equation + 20).min(self.jitter.len() - 1));
+        self.noise_variance.max((self.jitter[last] - self.jitter[first]) / (last - first) as f64)
+    }
 }
 
 impl Level {
@@ -78,7 +108,7 @@ impl Level {
     pub(super) fn grow(&mut self, fit: &Residuals, scores: &mut [f64]) -> bool {
         let (problem, patches, rung) = (fit.problem, fit.problem.patches, self.rung);
         // The largest of n squared normal numbers is about 2 ln n.
-        let threshold = fit.noise_variance * (2.0 * (patches.nodes().len() as f64).ln() + 2.0);
+        let threshold = 2.0 * (patches.nodes().len() as f64).ln() + 2.0;
         let mut places: Vec<_> = patches.nodes().iter().map(|&x| rung.place_of(x)).collect();
         places.dedup();
         places.retain(|place| self.functions.binary_search_by_key(place, |function| function.place).is_err());
@@ -102,7 +132,8 @@ impl Level {
                 sparsity += fit.beta[equation] * entry * entry * unexplained;
             }
             let score = quality * quality / sparsity;
-            if score > threshold.max(scores[equations.start.midpoint(equations.end)]) {
+            let middle = equations.start.midpoint(equations.end);
+            if score > scores[middle].max(threshold * fit.noise_near(middle)) {
                 claims.push((equations, score));
                 let around = (place - 3..=place + 3).filter(|&place| problem.resolves(rung.bump(place)));
                 added.extend(around.map(|place| Function::new(place, (quality / sparsity).powi(2) / 3.0)));
