@@ -24,6 +24,7 @@ from pathlib import Path
 
 import numpy as np
 import polars
+
 import python_peers as peers
 from python_peers import Array, Job
 
@@ -221,9 +222,8 @@ def rows_of(name: str, case: Case) -> Iterator[tuple[str, bool]]:
 def main() -> int:
     output("cargo", "build", "--quiet", "--release", "--manifest-path", HERE / "Cargo.toml")
     output("cargo", "build", "--quiet", "--release", "--manifest-path", ROOT / "Cargo.toml", "-p", "ridge-cli")
-    print(
-        "| job | ours, ms | peer | peer, ms | ratio | with AVX2 | answers differ by |\n| --- | --: | --- | --: | --: | --: | --: |"
-    )
+    print("| job | ours, ms | peer | peer, ms | ratio | with AVX2 | answers differ by |")
+    print("| --- | --: | --- | --: | --: | --: | --: |")
     disagreements = 0
     for name, case in CASES.items():
         if all(word in name for word in sys.argv[1:]):

@@ -11,8 +11,9 @@ from io import StringIO
 from pathlib import Path
 
 import numpy as np
-from python_peers import Array
 from scipy.interpolate import make_smoothing_spline
+
+from python_peers import Array
 
 HERE = Path(__file__).resolve().parent
 RIDGE = HERE.parent.parent / "target/release/ridge"
@@ -76,9 +77,8 @@ def main() -> None:
         )
         print("{:14} rmse x{:.2f}  density {:+.2f}  covered {:.0%}".format(path.stem, *scores[-1]))
     ratios, gaps, covered = np.transpose(scores)
-    print(
-        f"{'all':14} rmse x{np.exp(np.log(ratios).mean()):.3f}  density {gaps.mean():+.3f}  covered {covered.mean():.1%}"
-    )
+    ratio = np.exp(np.log(ratios).mean())
+    print(f"{'all':14} rmse x{ratio:.3f}  density {gaps.mean():+.3f}  covered {covered.mean():.1%}")
 
 
 if __name__ == "__main__":

@@ -70,6 +70,41 @@ fn the_noise_varies_only_where_the_evidence_or_the_user_says_so() {
 }
 
 #[test]
+fn runs_of_equal_readings_do_not_take_the_noise_to_zero() {
+    let (x, mut random) = (grid(400), Random::new(10));
+    let hump = |x: f64| 10.0 * sine(x).max(0.0);
+    let rain: Vec<_> = x.iter().map(|&x| hump(x) * (1.0 + 0.2 * random.normal())).collect();
+    let rounded: Vec<_> = x.iter().map(|&x| hump(x).round()).collect();
+    for (t, most) in [(rain, 0.4), (rounded, 0.15)] {
+        let model = fit(&x, &t).unwrap();
+        assert!(error(&model, hump, &grid(999)) < most && model.tuning().gamma < 60.0, "{model}");
+        assert_eq!(model.peaks().unwrap().len(), 1);
+    }
+}
+
+#[test]
+fn one_far_row_leaves_the_rest_alone_and_the_gap_uncertain() {
+    let (mut x, mut t) = noisy_sine(200, 11);
+    x.push(1000.0);
+    t.push(0.3);
+    let model = fit(&x, &t).unwrap();
+    let gap = model.predict(&[5.0, 100.0, 500.0, 990.0]).unwrap();
+    assert!(error(&model, sine, &grid(99)) < 0.07);
+    assert!(
+        gap.mean.iter().all(|mean| mean.abs() < 2.0) && gap.sd.iter().all(|sd| (0.3..5.0).contains(sd)),
+        "{gap:?}"
+    );
+}
+
+#[test]
+fn repeated_beats_are_all_found_and_none_rings() {
+    let (x, beats) = (grid(5000), |x: f64| (-(((20.0 * x).fract() - 0.3) / 0.014).powi(2)).exp());
+    let model = fit(&x, &Random::new(12).observe(&x, beats, 0.03)).unwrap();
+    assert!(error(&model, beats, &grid(19_001)) < 0.01);
+    assert_eq!(model.peaks().unwrap().len(), 20);
+}
+
+#[test]
 fn absolute_error_bars_set_the_noise() {
     let (x, t) = noisy_sine(200, 6);
     let model =
@@ -109,7 +144,7 @@ fn failed_assumptions_are_reported() {
 fn rare_counts_and_peaks_a_few_rows_wide_are_not_spikes() {
     let (x, mut random) = (grid(400), Random::new(9));
     let counts: Vec<_> = random.uniform(400).iter().map(|&chance| f64::from(chance < 0.04)).collect();
-    let peak = random.observe(&x, |x| (-((x * 399.0 - 200.0) / 1.2).powi(2)).exp(), 0.01);
+    let peak = random.observe(&x, |x| (-((x * 399.0 - 200.0) / 0.85).powi(2)).exp(), 0.005);
     assert_eq!(fit(&x, &counts).unwrap().warnings(), []);
     let model = fit(&x, &peak).unwrap();
     assert_eq!((model.warnings().len(), model.peaks().unwrap().len()), (0, 1));

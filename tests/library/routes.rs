@@ -25,6 +25,7 @@ fn panels_give_the_fit_of_dense_qr() {
                     Fit::gaussian().count(70).width(0.015).bias(Bias::None),
                     Fit::sigmoid().count(20).scale(0.02).bias(Bias::Penalized),
                     Fit::polynomial().degree(25),
+                    Fit::gaussian().count(130).width(0.5),
                 ] {
                     let [quick, dense] = [Solver::Auto, Solver::Svd]
                         .map(|solver| settings.lambda(1e-6).solver(solver).fit_data(&data).unwrap());

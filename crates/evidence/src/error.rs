@@ -9,7 +9,7 @@ pub enum Error {
     #[error(transparent)]
     Ridge(#[from] ridge_basis_ridge::Error),
     /// A setting is outside its range.
-    #[error("{name} must be {rule}, not {value:?}")]
+    #[error("{name} must be {rule}, not {}", format!("{value:?}").trim_end_matches(".0"))]
     OutOfRange {
         /// The setting.
         name: &'static str,

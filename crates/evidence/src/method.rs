@@ -2,7 +2,7 @@ use ridge_basis_basis::{Basis, Bias, Doubled, Family};
 use ridge_basis_ridge::{Data, Posterior, Solution, Solver, Spectrum, Summary, System};
 
 use crate::error::positive;
-use crate::tuning::{Choice, Held, Scale};
+use crate::tuning::{Choice, Held, Scale, log_evidence};
 use crate::{Error, MAX_ITERATIONS, Reestimation, Stop, Tuning, cross_validation, relevance, search};
 
 /// How the penalty λ = α/β is set.
@@ -205,6 +205,12 @@ impl Method {
         let error = match self.penalty {
             Penalty::Fixed(0.0) if choice.terms.rss == 0.0 && choice.beta > 0.0 => Some(0.0),
             Penalty::Fixed(0.0) => Some(spectrum.leave_one_out(&system, basis, data, &[0.0])[0]),
+            // The evidence at the best β for this λ, not at the one that the bands use.
+            Penalty::Fixed(_) => {
+                let held = self.held(&system, || Ok(spectrum.quick_terms(0.0).rss))?;
+                let beta = held.beta_at(choice.lambda, choice.terms, system.units().freedom);
+                return Ok(log_evidence(system.units(), choice.terms, beta));
+            }
             _ => error,
         };
         Ok(error.map_or(choice.log_evidence, |error| {
@@ -293,7 +299,7 @@ impl Method {
     fn as_given(&self, mut tuning: Tuning) -> Tuning {
         tuning.alpha = self.alpha.or(tuning.alpha);
         if let Beta::Held(beta) = self.beta {
-            tuning.beta = Some(beta);
+            (tuning.beta, tuning.noise_is_given) = (Some(beta), true);
         }
         match self.penalty {
             Penalty::Fixed(lambda) => tuning.lambda = Some(lambda),

@@ -58,7 +58,9 @@ pub(crate) fn determine(system: &System, held: Held) -> Result<(System, Solution
         if (settled && !dropped) || step == MOST_STEPS {
             choice.stop = match () {
                 () if system.columns() == 0 => Stop::NoSignal,
-                () if exhausted => Stop::TooFewRows,
+                () if exhausted || (held.beta.is_none() && terms.gamma > units.freedom * 2.0 / 3.0) => {
+                    Stop::TooFewRows
+                }
                 () if beta == most_beta => Stop::NoNoise,
                 () if !settled => Stop::StepLimit,
                 () => Stop::Converged,

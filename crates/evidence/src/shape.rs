@@ -134,7 +134,10 @@ impl Search<'_, '_> {
                 .take_while(move |&ratio| ratio <= widest)
                 .map(move |ratio| (count, ratio * spacing))
         };
-        let shapes: Vec<_> = counts.iter().flat_map(|&count| lengths(count)).collect();
+        let mut shapes: Vec<_> = counts.iter().flat_map(|&count| lengths(count)).collect();
+        if counts[0] > COUNTS[COUNTS.len() - 1] {
+            self.keep_promising(&mut shapes, make)?;
+        }
         let bases =
             shapes.iter().map(|&(count, length)| make(count, length)).collect::<Result<Vec<_>, _>>()?;
         let pass = self.pass(&bases);
@@ -152,6 +155,25 @@ impl Search<'_, '_> {
         let basis = make(count, length)?;
         let summary = self.summary(&basis, &pass)?;
         Ok((basis, summary))
+    }
+
+    /// Of very many functions, narrow ones cost the cube of their number. So the lengths, which ascend,
+    /// are tried from the widest, and no further than the first that is clearly worse than the last.
+    fn keep_promising(
+        &self,
+        shapes: &mut Vec<(usize, f64)>,
+        make: &dyn Fn(usize, f64) -> Result<Family, Error>,
+    ) -> Result<(), Error> {
+        let mut best = (shapes[shapes.len() - 1], f64::NEG_INFINITY);
+        for &(count, length) in shapes.iter().rev() {
+            match self.best(&[make(count, length)?], &None)?.1 {
+                merit if merit > best.1 + TIE => best = ((count, length), merit),
+                merit if merit < best.1 - 10.0 => break,
+                _ => (),
+            }
+        }
+        *shapes = vec![best.0];
+        Ok(())
     }
 
     fn scale(&self, basis: &Family) -> f64 {

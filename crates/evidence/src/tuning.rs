@@ -22,7 +22,7 @@ pub enum Stop {
     /// β is infinite: the curve passes through every point, with rows to spare that confirm it.
     NoNoise,
     /// The criterion would interpolate, but no spare rows confirm that there is no noise. The search
-    /// stopped where one degree of freedom is left for it.
+    /// stopped where one degree of freedom is left for it, or relevance determination used most of them.
     TooFewRows,
 }
 
@@ -42,7 +42,7 @@ pub struct Tuning {
     pub beta: Option<f64>,
     /// The effective number of parameters (PRML 3.91), a free bias included.
     pub gamma: f64,
-    /// `ln p(t | α, β)` (PRML 3.86). Where only λ was fixed, it is taken at the best β for that λ.
+    /// `ln p(t | α, β)` (PRML 3.86).
     #[cfg_attr(feature = "serde", serde(with = "crate::unbounded"))]
     pub log_evidence: f64,
     /// `α‖m‖²`, which equals γ less a free bias at a maximum of the evidence (PRML 3.92).
@@ -52,6 +52,8 @@ pub struct Tuning {
     /// of freedom was left to estimate it.
     #[cfg_attr(feature = "serde", serde(with = "crate::unbounded"))]
     pub noise_sd: f64,
+    /// Whether that was given, as β or as absolute σ, rather than estimated.
+    pub noise_is_given: bool,
     /// The weighted root-mean-square residual.
     #[cfg_attr(feature = "serde", serde(with = "crate::unbounded"))]
     pub rmse: f64,
@@ -143,9 +145,9 @@ impl Choice {
     pub(crate) fn with_penalty(lambda: f64, held: Held, terms: Terms, units: Units, stop: Stop) -> Self {
         let spare = units.freedom - terms.gamma;
         let beta = held.beta.unwrap_or(if spare > 1e-9 { spare / terms.rss } else { 0.0 });
-        let best_beta = held.beta_at(lambda, terms, units.freedom);
         let improper = lambda == 0.0 && terms.gamma > 0.0;
-        let log_evidence = if improper { f64::NEG_INFINITY } else { log_evidence(units, terms, best_beta) };
+        let known_beta = if beta > 0.0 { beta } else { held.beta_at(lambda, terms, units.freedom) };
+        let log_evidence = if improper { f64::NEG_INFINITY } else { log_evidence(units, terms, known_beta) };
         Self { log_evidence, ..Self::new(lambda, beta, terms, units, stop) }
     }
 
@@ -173,6 +175,7 @@ impl Choice {
                 0.0
             },
             noise_sd: units.target / self.beta.sqrt(),
+            noise_is_given: units.known_noise.is_some(),
             rmse: units.target * (self.terms.rss / rows as f64).sqrt(),
             rows,
             rank: rank.map(|rank| rank + bias),

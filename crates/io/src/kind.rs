@@ -35,9 +35,15 @@ impl Kind {
     /// Reads a value as typed on a command line: a plain number, or a date or time if this is one.
     ///
     /// # Errors
-    /// The text is neither, or is a date that can be read in two ways.
+    /// The text is neither, is a date that can be read in two ways, or could be a bare year.
     pub fn parse(self, text: &str) -> Result<f64, Error> {
         let text = text.trim();
+        if self == Self::Date && text.parse().is_ok_and(|year: u16| (1500..=2500).contains(&year)) {
+            return Err(invalid(
+                text,
+                "a whole date; write a year as 1990-01-01, or days since 1970 as 1990.0",
+            ));
+        }
         let plain = number::parse(text, Decimal::Point).filter(|_| !text.contains(','));
         let dated = || date::parse(text, DateOrder::Dmy).filter(|value| value.kind.agrees_with(self));
         let value = plain.or_else(dated).filter(|value| match value.clue {

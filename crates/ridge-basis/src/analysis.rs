@@ -108,9 +108,19 @@ impl Labelled {
         )
     }
 
+    /// A value of x for people to read: to about a millionth of the range, and a time to the second.
+    fn place(&self, x: f64) -> String {
+        const SECONDS: f64 = 86_400.0;
+        let length = self.model.spans()[0].length();
+        match self.columns.x[0].kind {
+            Kind::Number => Rounded(x, 6 + (x.abs() / length).log10().clamp(0.0, 10.0) as usize).to_string(),
+            kind => kind.format(if length * SECONDS > 1e3 { (x * SECONDS).round() / SECONDS } else { x }),
+        }
+    }
+
     /// A name for each of the model's [`coefficients`](Model::coefficients).
     pub fn coefficient_names(&self) -> Vec<String> {
-        let place = |x: f64| self.columns.x[0].kind.format(x);
+        let place = |x: f64| self.place(x);
         let names = |(_, basis): (f64, &Family)| -> Vec<String> {
             match basis {
                 Family::Linear(_) => self.columns.x.iter().map(|column| column.name.clone()).collect(),
@@ -127,7 +137,9 @@ impl Labelled {
                 Family::Multiscale(basis) => basis
                     .bumps()
                     .iter()
-                    .map(|bump| format!("Gaussian at {}, width {:?}", place(bump.centre), bump.width))
+                    .map(|bump| {
+                        format!("Gaussian at {}, width {}", place(bump.centre), Rounded(bump.width, 4))
+                    })
                     .collect(),
                 Family::Monomial(_) => (1..=basis.count()).map(|power| format!("x^{power}")).collect(),
                 _ => (1..=basis.count()).map(|degree| format!("Legendre P{degree}")).collect(),
@@ -158,6 +170,8 @@ pub struct Analysis<'a> {
     pub fitted: Labelled,
     /// How well.
     pub diagnostics: Diagnostics,
+    /// The table's rows, as they were fitted.
+    pub data: Data<'a>,
 }
 
 impl<'a> Analysis<'a> {
@@ -166,15 +180,16 @@ impl<'a> Analysis<'a> {
     /// # Errors
     /// As [`Fit::fit_data`].
     pub fn fit(table: &'a Table, settings: &Fit) -> Result<Self, Error> {
-        let data = Self::data(table, false)?;
-        Self::new(table, &data, settings.fit_data(&data)?)
+        let data = Self::data_of(table, false)?;
+        let model = settings.fit_data(&data)?;
+        Self::new(table, data, model)
     }
 
     /// The rows of a table, with its σ taken as absolute or not.
     ///
     /// # Errors
     /// Absolute σ is asked of a table with none, or the table was changed and is no longer valid.
-    pub fn data(table: &Table, absolute_sigma: bool) -> Result<Data<'_>, Error> {
+    pub fn data_of(table: &Table, absolute_sigma: bool) -> Result<Data<'_>, Error> {
         let data = Data::new(&table.x, &table.y)?;
         Ok(match (&table.sigma, absolute_sigma) {
             (Some(sigma), true) => data.absolute_sigma(sigma)?,
@@ -184,12 +199,12 @@ impl<'a> Analysis<'a> {
         })
     }
 
-    /// Diagnoses a model of a table's [`data`](Self::data).
+    /// Diagnoses a model of a table's [rows](Self::data_of).
     ///
     /// # Errors
     /// The model has other columns.
-    pub fn new(table: &'a Table, data: &Data, model: Model) -> Result<Self, Error> {
-        Ok(Self { table, diagnostics: model.diagnose(data)?, fitted: Labelled::new(model, table) })
+    pub fn new(table: &'a Table, data: Data<'a>, model: Model) -> Result<Self, Error> {
+        Ok(Self { table, diagnostics: model.diagnose(&data)?, data, fitted: Labelled::new(model, table) })
     }
 
     /// The model.
@@ -209,13 +224,7 @@ impl<'a> Analysis<'a> {
     /// The report, as `(topic, sentence)`.
     pub fn describe(&self) -> Vec<(&'static str, String)> {
         let (table, model) = (self.table, self.model());
-        let place = |x: f64| match table.x_columns[0].kind {
-            Kind::Number => {
-                Rounded(x, 4 + (x.abs() / model.spans()[0].length()).log10().clamp(0.0, 12.0) as usize)
-                    .to_string()
-            }
-            kind => kind.format(x),
-        };
+        let place = |x: f64| self.fitted.place(x);
         let column = |column: &Column| format!("{} (column {})", column.name, column.position);
         let x = match &table.x_columns[..] {
             [only] => format!(

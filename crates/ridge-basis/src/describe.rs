@@ -48,7 +48,12 @@ impl Model {
                 ),
             ));
         }
-        let noise = match self.noise.as_ref().map(|profile| profile.extremes()) {
+        let noise = match self
+            .noise
+            .as_ref()
+            .map(|profile| profile.extremes())
+            .filter(|[least, most]| most.1 > 1.02 * least.1)
+        {
             Some(extremes) => {
                 let [least, most] = extremes.map(|(x, relative)| {
                     format!("{} near {}", Rounded(tuning.noise_sd * relative, 3), place(x))
@@ -67,12 +72,17 @@ impl Model {
 
     fn describe_basis(&self) -> String {
         let count = self.basis().count();
+        let plural = if count == 1 { "" } else { "s" };
         let functions = match self.basis() {
-            Family::Gaussian(basis) => format!("{count} Gaussians of width {}", Rounded(basis.width(), 4)),
-            Family::Sigmoid(basis) => format!("{count} sigmoids of scale {}", Rounded(basis.scale(), 4)),
+            Family::Gaussian(basis) => {
+                format!("{count} Gaussian{plural} of width {}", Rounded(basis.width(), 4))
+            }
+            Family::Sigmoid(basis) => {
+                format!("{count} sigmoid{plural} of scale {}", Rounded(basis.scale(), 4))
+            }
             Family::Polynomial(_) => format!("a polynomial of degree {count}"),
             Family::Monomial(_) => format!("raw powers up to degree {count}"),
-            Family::Linear(_) => format!("linear in {count} column{}", if count == 1 { "" } else { "s" }),
+            Family::Linear(_) => format!("linear in {count} column{plural}"),
             _ => return self.describe_automatic(),
         };
         let bias = match self.bias {

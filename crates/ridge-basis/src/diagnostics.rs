@@ -61,7 +61,7 @@ impl Warning {
             Self::Stopped(Stop::NoSignal) => "no signal: on this basis the data look like noise alone, so the fit is flat".into(),
             Self::Stopped(Stop::NoNoise) => "no noise: the curve passes through every point".into(),
             Self::Stopped(Stop::TooFewRows) => {
-                "too few rows to tell the noise from the curve; one degree of freedom was kept for the noise, and the bands may be too narrow".into()
+                "too few rows to tell the noise from the curve, so the bands may be too narrow".into()
             }
             Self::Stopped(_) => "the iteration was still moving at its limit of steps".into(),
             Self::UnknownNoise => "the curve passes through every point with none to spare, so the noise and the bands are unknown".into(),
@@ -113,9 +113,8 @@ impl<B: Basis> Model<B> {
             .filter(|&rank| rank < coefficients && tuning.lambda == Some(0.0) && tuning.stop == Stop::Given);
         let scatter = tuning.rmse / tuning.noise_sd / (1.0 - tuning.gamma / tuning.rows as f64).sqrt();
         let doubt = (4.0 / (2.0 * (tuning.rows as f64 - tuning.gamma)).sqrt()).max(0.2);
-        let is_mismatched = self.spikes.is_empty()
-            && self.noise.is_none()
-            && tuning.rmse > 0.0
+        let is_mismatched = tuning.noise_is_given
+            && self.spikes.is_empty()
             && scatter.is_normal()
             && (scatter - 1.0).abs() > doubt;
         [
@@ -144,7 +143,11 @@ impl<B: Basis> Model<B> {
         let bounds = outlier_bounds(&sample.residuals, self.spans().len() == 1);
         let least_bound = bounds.iter().copied().fold(f64::INFINITY, f64::min);
         let bound_at = |x: f64| {
-            bounds[(sample.x.partition_point(|&other| other < x) / NEIGHBOURS).min(bounds.len() - 1)]
+            // The automatic fit's noise is inflated by no spike, so it can be believed.
+            let by_model = if self.is_automatic() { GROSS * self.noise_sd_at(x) / noise_sd } else { 0.0 };
+            by_model.max(
+                bounds[(sample.x.partition_point(|&other| other < x) / NEIGHBOURS).min(bounds.len() - 1)],
+            )
         };
 
         let evaluator = Evaluator::new(self, data.x().reborrow(), data.span(), 0);

@@ -2,17 +2,13 @@
 
 use std::path::Path;
 
-use ndarray::{ArrayView1, aview1};
+use ndarray::aview1;
 use ridge_basis_io::{
-    Chart, Kind, OutColumn, Series, SeriesStyle, Setting, Table, TableFormat, Workbook, check_sheet_size,
+    Chart, OutColumn, Series, SeriesStyle, Setting, Table, TableFormat, Workbook, check_sheet_size,
     write_atomically, write_csv,
 };
 
 use crate::{Analysis, Error};
-
-fn number<'a>(name: &'a str, values: impl Into<ArrayView1<'a, f64>>) -> OutColumn<'a> {
-    OutColumn { name, kind: Kind::Number, values: values.into() }
-}
 
 impl<'a> Analysis<'a> {
     /// The columns of a table as they were understood: x, y, then σ if there is one.
@@ -46,10 +42,10 @@ impl<'a> Analysis<'a> {
         let mut columns = Analysis::columns_of(table);
         let fit_column = columns.len();
         columns.extend([
-            OutColumn { kind: table.y_column.kind, ..number("fit", &fit.mean) },
-            number("sd", &fit.sd),
-            number("predictive_sd", &fit.predictive_sd),
-            number("residual", &residual),
+            OutColumn { kind: table.y_column.kind, ..OutColumn::number("fit", &fit.mean) },
+            OutColumn::number("sd", &fit.sd),
+            OutColumn::number("predictive_sd", &fit.predictive_sd),
+            OutColumn::number("residual", &residual),
         ]);
         match TableFormat::of(path)? {
             TableFormat::Csv => Ok(write_atomically(path, |out| write_csv(out, &columns))?),
@@ -67,12 +63,12 @@ impl<'a> Analysis<'a> {
             let curve = model.predict(&grid)?;
             let (low, high) = (&curve.mean - &(1.96 * &curve.sd), &curve.mean + &(1.96 * &curve.sd));
             let columns = [
-                OutColumn { kind: x.kind, ..number(&x.name, &grid) },
-                number("fit", &curve.mean),
-                number("sd", &curve.sd),
-                number("predictive_sd", &curve.predictive_sd),
-                number("lower 95%", &low),
-                number("upper 95%", &high),
+                OutColumn { kind: x.kind, ..OutColumn::number(&x.name, &grid) },
+                OutColumn::number("fit", &curve.mean),
+                OutColumn::number("sd", &curve.sd),
+                OutColumn::number("predictive_sd", &curve.predictive_sd),
+                OutColumn::number("lower 95%", &low),
+                OutColumn::number("upper 95%", &high),
             ];
             book.add_table("Curve", &columns)?;
             let [fit, low, high] = [1, 4, 5].map(|column| series("Curve", 0, column, SeriesStyle::Line));
@@ -89,7 +85,7 @@ impl<'a> Analysis<'a> {
             book.add_chart("Fit", &Chart { x_title: y_title, y_title: "fit", series: &[against] })?;
         }
         let (values, sds) = (model.coefficients(), model.coefficient_sd());
-        let columns = [number("coefficient", &values), number("sd", &sds)];
+        let columns = [OutColumn::number("coefficient", &values), OutColumn::number("sd", &sds)];
         book.add_named_rows("Coefficients", &columns, "term", &self.fitted.coefficient_names())?;
 
         let tuning = model.tuning();

@@ -29,7 +29,7 @@ const MOST_CURVES: usize = 200;
 #[must_use]
 pub struct FitFigure<'a, B> {
     model: &'a Model<B>,
-    data: &'a Data<'a>,
+    data: Data<'a>,
     x: Axis,
     y: String,
     terms: Option<Vec<String>>,
@@ -38,8 +38,15 @@ pub struct FitFigure<'a, B> {
 
 impl<'a, B: Basis> FitFigure<'a, B> {
     /// The figure of a model and the rows that it was fitted to.
-    pub fn new(model: &'a Model<B>, data: &'a Data<'a>) -> Self {
-        Self { model, data, x: Axis::linear("x"), y: "y".into(), terms: None, samples: (0, 0) }
+    pub fn new(model: &'a Model<B>, data: &'a Data) -> Self {
+        Self {
+            model,
+            data: data.reborrow(),
+            x: Axis::linear("x"),
+            y: "y".into(),
+            terms: None,
+            samples: (0, 0),
+        }
     }
 
     /// Names the axes.
@@ -57,7 +64,7 @@ impl<'a, B: Basis> FitFigure<'a, B> {
     /// # Errors
     /// The rows do not suit the model, or there are more than 200 samples or several x columns with them.
     pub fn draw(&self) -> Result<Figure<'a>, Error> {
-        let residuals = self.model.residuals(self.data.x().reborrow(), self.data.t().reborrow())?;
+        let residuals = self.model.residuals(self.data.x(), self.data.t())?;
         let (x, t) = self.data.columns(0..residuals.len());
         let (axis, along) = match self.model.spans() {
             [_] => (self.x.clone(), x),
@@ -96,7 +103,7 @@ impl<'a, B: Basis> FitFigure<'a, B> {
         }
         if self.model.spans().len() > 1 && count == 0 {
             let (fitted, ends) =
-                (self.model.predict(self.data.x().reborrow())?.mean.to_vec(), self.data.t_span().grid(2));
+                (self.model.predict(self.data.x())?.mean.to_vec(), self.data.t_span().grid(2));
             let panel = Panel::new(
                 Axis::linear(format!("fitted {}", self.y)),
                 Axis::linear(format!("observed {}", self.y)),
@@ -158,7 +165,7 @@ impl<'a, B: Basis> FitFigure<'a, B> {
                 Axis::categories("", names[names.len() - values.len()..].to_vec()),
                 (0..values.len()).map(|k| k as f64).collect(),
             ),
-            _ if self.model.loo_rmse.is_some() && first == 1 => {
+            _ if self.model.is_automatic() && first == 1 => {
                 let inside =
                     centres.iter().zip(values).filter(|(centre, _)| self.model.spans()[0].contains(**centre));
                 let (centres, values): (Vec<f64>, Vec<_>) = inside.unzip();
@@ -187,15 +194,15 @@ fn axis_of(column: &ridge_basis_io::Column) -> Axis {
 }
 
 #[cfg(feature = "io")]
-impl crate::Labelled {
-    /// The figure of this model and the rows that it was fitted to, labelled from their file.
-    pub fn figure<'a>(&'a self, data: &'a Data<'a>) -> FitFigure<'a, crate::Family> {
-        let terms = (self.x_columns().len() > 1).then(|| self.coefficient_names());
+impl crate::Analysis<'_> {
+    /// The figure of this fit, labelled from its file.
+    pub fn figure(&self) -> FitFigure<'_, crate::Family> {
+        let terms = (self.table.x_columns.len() > 1).then(|| self.fitted.coefficient_names());
         FitFigure {
-            x: axis_of(&self.x_columns()[0]),
-            y: self.y_column().name.clone(),
+            x: axis_of(&self.table.x_columns[0]),
+            y: self.table.y_column.name.clone(),
             terms,
-            ..FitFigure::new(&self.model, data)
+            ..FitFigure::new(self.model(), &self.data)
         }
     }
 }

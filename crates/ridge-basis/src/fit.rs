@@ -18,7 +18,7 @@ use crate::{Error, Fit, Model, varying};
 ///
 /// # Errors
 /// There are no rows, the lengths differ, a value is not finite, or every x is the same.
-pub fn fit<'a>(x: impl Points<'a>, t: impl AsArray<'a, f64>) -> Result<Model, Error> {
+pub fn fit<'x, 't>(x: impl Points<'x>, t: impl AsArray<'t, f64>) -> Result<Model, Error> {
     Fit::new().fit(x, t)
 }
 
@@ -27,7 +27,7 @@ impl Fit {
     ///
     /// # Errors
     /// The rows are not valid [`Data`], or as [`fit_data`](Self::fit_data).
-    pub fn fit<'a>(&self, x: impl Points<'a>, t: impl AsArray<'a, f64>) -> Result<Model, Error> {
+    pub fn fit<'x, 't>(&self, x: impl Points<'x>, t: impl AsArray<'t, f64>) -> Result<Model, Error> {
         self.fit_data(&Data::new(x, t)?)
     }
 

@@ -46,6 +46,10 @@ pub use scan::{Over, Scan, ScanPoint, Sweep};
 pub use script::GaussScript;
 pub use settings::{BasisKind, Fit, Select};
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;
+
 /// The largest sizes that are accepted. Rows are limited by memory alone.
 pub mod limits {
     pub use ridge_basis_basis::{MAX_COLUMNS, MAX_DEGREE, MAX_FUNCTIONS};

@@ -131,6 +131,10 @@ impl<B: Basis> Model<B> {
         }
     }
 
+    pub(crate) fn is_automatic(&self) -> bool {
+        self.loo_rmse.is_some()
+    }
+
     pub(crate) fn one_column(&self, setting: &'static str) -> Result<Span, Error> {
         match *self.spans() {
             [span] => Ok(span),

@@ -3,9 +3,6 @@ use ridge_basis_ridge::Estimate;
 
 use crate::{Error, Model};
 
-/// A rise counts as a peak if it exceeds this many standard deviations.
-const CLEARLY: f64 = 3.0;
-
 /// A maximum of the curve.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Peak {
@@ -20,8 +17,8 @@ pub struct Peak {
 }
 
 impl<B: Basis> Model<B> {
-    /// The maxima inside the data whose rise above their surroundings is more than three standard
-    /// deviations, in order of x.
+    /// The maxima inside the data whose rise above their surroundings is clear, in order of x: more than
+    /// `1 + √(2 ln γ)` standard deviations, and at least three.
     ///
     /// The rise is the prominence: the height above the lowest point that must be passed to reach
     /// higher ground, or an end of the data, on the side where that is least.
@@ -33,10 +30,14 @@ impl<B: Basis> Model<B> {
         let curve = self.curve.along(&grid, 0);
         let left = valleys(curve.iter().copied(), |other, own| other < own);
         let right = valleys(curve.iter().rev().copied(), |other, own| other <= own);
-        let rounding = 1e-10 * curve.iter().fold(0.0, |most, point| point.mean.abs().max(most));
+        // With no noise, the ripple of the approximation itself is larger than its band.
+        let heights = curve.iter().fold(Span::EMPTY, |span, point| span.join(Span::around(point.mean, 0.0)));
+        let rounding = 1e-5 * heights.length() + 1e-13 * heights.high.abs();
+        // A curve with more freedom has more chances of a false peak.
+        let clearly = (1.0 + (2.0 * self.tuning.gamma.max(1.0).ln()).sqrt()).max(3.0);
         let is_peak = |&index: &usize| {
             let clears = |valley: Estimate| {
-                curve[index].mean - valley.mean > CLEARLY * curve[index].sd.hypot(valley.sd) + rounding
+                curve[index].mean - valley.mean > clearly * curve[index].sd.hypot(valley.sd) + rounding
             };
             let sides = [left[index], right[curve.len() - 1 - index]];
             clears(if sides[0].mean > sides[1].mean { sides[0] } else { sides[1] })

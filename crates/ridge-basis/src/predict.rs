@@ -130,7 +130,11 @@ impl<B: Basis> Model<B> {
     ///
     /// # Errors
     /// The rows are not valid [`Data`], or as [`predict`](Self::predict).
-    pub fn residuals<'a>(&self, x: impl Points<'a>, t: impl AsArray<'a, f64>) -> Result<Array1<f64>, Error> {
+    pub fn residuals<'x, 't>(
+        &self,
+        x: impl Points<'x>,
+        t: impl AsArray<'t, f64>,
+    ) -> Result<Array1<f64>, Error> {
         let data = Data::new(x, t)?;
         data.suit(self.basis())?;
         let evaluator = Evaluator::new(self, data.x().reborrow(), data.span(), 0);

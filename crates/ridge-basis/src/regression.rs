@@ -68,7 +68,7 @@ impl<B: Basis + Clone> Regression<B> {
     ///
     /// # Errors
     /// The rows are not valid [`Data`], or as [`observe_data`](Self::observe_data).
-    pub fn observe<'a>(&mut self, x: impl Points<'a>, t: impl AsArray<'a, f64>) -> Result<(), Error> {
+    pub fn observe<'x, 't>(&mut self, x: impl Points<'x>, t: impl AsArray<'t, f64>) -> Result<(), Error> {
         self.observe_data(&Data::new(x, t)?)
     }
 

@@ -220,7 +220,7 @@ impl Fit {
         let Self { basis, count, degree, range, width, scale, .. } = *self;
         if *self != (Self { basis, count, degree, range, width, scale, ..Self::new() }) {
             return Err(Error::NotApplicable {
-                setting: "a setting of the fit",
+                setting: self.penalty_setting().unwrap_or("a setting of the bias, noise or solver"),
                 basis: "a basis without data",
             });
         }

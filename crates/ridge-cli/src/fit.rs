@@ -20,13 +20,13 @@ pub(crate) fn run(args: &FitArgs) -> Result<(), Failure> {
     let settings = args.model.settings(table.x_columns[0].kind)?;
     args.out.iter().try_for_each(|path| Analysis::check_table(&table, path))?;
     let reading = lap();
-    let data = Analysis::data(&table, args.input.sigma_absolute)?;
+    let data = Analysis::data_of(&table, args.input.sigma_absolute)?;
     let model = busy("fitting", || settings.fit_data(&data))?;
     let fitting = lap();
-    let analysis = busy("checking", || Analysis::new(&table, &data, model))?;
+    let analysis = busy("checking", || Analysis::new(&table, data, model))?;
     let seconds = args.timings.then(|| [reading, fitting, lap()]);
 
-    let figure = analysis.fitted.figure(&data).samples(args.samples.unwrap_or(0), args.seed);
+    let figure = analysis.figure().samples(args.samples.unwrap_or(0), args.seed);
     let drawn = args.figure.is_wanted().then(|| figure.draw()).transpose()?;
     args.save.iter().try_for_each(|path| analysis.fitted.save(path))?;
     args.out.iter().try_for_each(|path| busy("writing", || analysis.write_table(path)))?;

@@ -3,18 +3,20 @@
 use std::io::{IsTerminal, Write};
 
 use clap::CommandFactory;
-use ridge_basis::io::{Kind, ReadOptions};
-use ridge_basis::{Analysis, GaussScript, Labelled, Sweep, figures, plot};
+use ridge_basis::io::{Kind, OutColumn, ReadOptions};
+use ridge_basis::{Analysis, GaussScript, Sweep, figures, plot};
 
 use crate::args::{BasisArgs, Cli, GaussArgs, ReadArgs, ScanArgs};
 use crate::failure::Failure;
-use crate::output::{busy, number, print, print_csv, warn};
+use crate::output::{busy, print, print_csv, warn};
 
 pub(crate) fn scan(args: &ScanArgs) -> Result<(), Failure> {
     args.figure.check(&[&args.file])?;
     let table = busy("reading", || ridge_basis::io::read(&args.file, &args.input.options()))?;
-    let (data, settings) =
-        (Analysis::data(&table, args.input.sigma_absolute)?, args.model.settings(table.x_columns[0].kind)?);
+    let (data, settings) = (
+        Analysis::data_of(&table, args.input.sigma_absolute)?,
+        args.model.settings(table.x_columns[0].kind)?,
+    );
     let sweep = Sweep { from: args.from, to: args.to, steps: args.steps };
     let scan = busy("scanning", || settings.scan(&data, args.over, sweep))?;
     warn(table.source.warnings());
@@ -25,7 +27,7 @@ pub(crate) fn scan(args: &ScanArgs) -> Result<(), Failure> {
             .names()
             .into_iter()
             .zip(values.columns())
-            .map(|(name, values)| number(name, values))
+            .map(|(name, values)| OutColumn::number(name, values))
             .collect::<Vec<_>>(),
     )
 }
@@ -49,12 +51,12 @@ pub(crate) fn gauss(args: &GaussArgs) -> Result<(), Failure> {
     args.figure.check(&[&args.file])?;
     let options = ReadOptions { first_two_columns: true, ..args.input.options() };
     let table = busy("reading", || ridge_basis::io::read(&args.file, &options))?;
-    let data = Analysis::data(&table, args.input.sigma_absolute)?;
+    let data = Analysis::data_of(&table, args.input.sigma_absolute)?;
     let script = busy("fitting", || GaussScript::fit(&data, args.count, args.width, args.lambda))?;
     let opens_itself = !args.figure.is_wanted() && std::io::stdout().is_terminal() && plot::has_display();
     if args.figure.is_wanted() || opens_itself {
-        let labelled = Labelled::new(script.model.clone(), &table);
-        let figure = labelled.figure(&data).draw_as_script()?;
+        let analysis = Analysis::new(&table, data, script.model.clone())?;
+        let figure = analysis.figure().draw_as_script()?;
         args.figure.deliver(&figure)?;
         // Nobody asked for the viewer, so its absence is no error.
         warn(opens_itself.then(|| plot::show(&figure).err()).flatten());

@@ -5,8 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use ridge_basis::io::{Kind, OutColumn, check_output, write_csv};
-use ridge_basis::ndarray::ArrayView1;
+use ridge_basis::io::{OutColumn, check_output, write_csv};
 use ridge_basis::plot::{Figure, Format};
 
 use crate::failure::Failure;
@@ -20,10 +19,6 @@ pub(crate) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Res
 
 pub(crate) fn print_csv(columns: &[OutColumn]) -> Result<(), Failure> {
     print(|out| write_csv(out, columns))
-}
-
-pub(crate) fn number<'a>(name: &'a str, values: impl Into<ArrayView1<'a, f64>>) -> OutColumn<'a> {
-    OutColumn { name, kind: Kind::Number, values: values.into() }
 }
 
 pub(crate) fn warn(warnings: impl IntoIterator<Item = impl std::fmt::Display>) {

@@ -7,7 +7,7 @@ use ridge_basis::{Labelled, Peak};
 use crate::args::PredictArgs;
 use crate::failure::Failure;
 use crate::flags::{InputFlags, interval};
-use crate::output::{busy, number, print_csv, warn};
+use crate::output::{busy, print_csv, warn};
 
 pub(crate) fn run(args: &PredictArgs) -> Result<(), Failure> {
     if args.file.is_none() && args.input != InputFlags::default() {
@@ -25,7 +25,12 @@ pub(crate) fn run(args: &PredictArgs) -> Result<(), Failure> {
         let table: Array2<f64> =
             peaks.iter().map(|&Peak { x, x_sd, mean, sd }| [x, x_sd, mean, sd]).collect::<Vec<_>>().into();
         let [x, x_sd, mean, sd] = [0, 1, 2, 3].map(|column| table.column(column));
-        return print_csv(&[in_x("x", x), number("x_sd", x_sd), number("mean", mean), number("sd", sd)]);
+        return print_csv(&[
+            in_x("x", x),
+            OutColumn::number("x_sd", x_sd),
+            OutColumn::number("mean", mean),
+            OutColumn::number("sd", sd),
+        ]);
     }
     if let Some(text) = &args.integral {
         let (from, to) = interval("--integral", text, first.kind)?.into_inner();
@@ -35,8 +40,8 @@ pub(crate) fn run(args: &PredictArgs) -> Result<(), Failure> {
         return print_csv(&[
             in_x("from", aview1(&from)),
             in_x("to", aview1(&to)),
-            number("mean", &mean),
-            number("sd", &sd),
+            OutColumn::number("mean", &mean),
+            OutColumn::number("sd", &sd),
         ]);
     }
 
@@ -54,7 +59,11 @@ pub(crate) fn run(args: &PredictArgs) -> Result<(), Failure> {
         kind: column.kind,
         values,
     });
-    print_csv(&inputs.chain(results.1.iter().map(|(name, values)| number(name, values))).collect::<Vec<_>>())
+    print_csv(
+        &inputs
+            .chain(results.1.iter().map(|(name, values)| OutColumn::number(name, values)))
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn points(args: &PredictArgs, saved: &Labelled) -> Result<Array2<f64>, Failure> {

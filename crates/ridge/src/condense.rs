@@ -49,28 +49,20 @@ impl Patches {
             leaves
         });
 
-        // A function that suits a short patch reaches into the next ones, so lengths must grow gradually.
-        // The room on each side of a leaf is the distance to the far end of its neighbour.
-        let spans: Vec<_> = leaves.iter().map(|leaf| span_of(leaf.0)).collect();
-        let rooms = (0..spans.len()).map(|leaf| {
-            let before =
-                leaf.checked_sub(1).map_or(f64::INFINITY, |before| spans[leaf].low - spans[before].low);
-            [before, spans.get(leaf + 1).map_or(f64::INFINITY, |after| after.high - spans[leaf].high)]
-        });
         let (mut patches, mut block) = (Self::new(frame), Block::default());
-        leaves
-            .into_iter()
-            .zip(rooms)
-            .for_each(|((rows, panel), room)| patches.push_graded(rows, panel, room, &mut block));
+        for (room, (rows, panel)) in rooms(&leaves).into_iter().zip(leaves) {
+            patches.push_graded(rows, panel, room, &mut block);
+        }
+        patches.resolution = resolution(rows) / frame.1;
         (patches, spikes)
     }
 
-    /// Adds smooth rows, halved until no patch is more than twice as long as the room on either side.
+    /// Adds smooth rows, halved until no patch is longer than the room on either side.
     fn push_graded(&mut self, rows: &[Row], panel: Option<Box<Panel>>, room: [f64; 2], block: &mut Block) {
         let span = span_of(rows);
         if stay_single(rows) {
             rows.chunk_by(|a, b| a[0] == b[0]).for_each(|rows| self.push_point(rows));
-        } else if span.length() <= 2.0 * room[0].min(room[1]) {
+        } else if span.length() <= room[0].min(room[1]) {
             self.push_panel(
                 span,
                 &panel.unwrap_or_else(|| panel_of(rows, (self.level(), self.unit()), block)),
@@ -95,6 +87,23 @@ fn divide<'a>(rows: &'a [Row], frame: (f64, f64), block: &mut Block, leaves: &mu
         }
         panel => leaves.push((rows, panel)),
     }
+}
+
+/// How long a patch may be at the left and right end of each leaf.
+///
+/// A function that suits a short patch reaches into the next ones, so lengths may only grow with the
+/// distance from it. Beside single rows, where functions can be of any width, they start from zero.
+fn rooms(leaves: &[Leaf]) -> Vec<[f64; 2]> {
+    let spans: Vec<_> = leaves.iter().map(|leaf| span_of(leaf.0)).collect();
+    let beyond = |leaf: usize, room: f64| {
+        if leaves[leaf].1.is_some() { spans[leaf].length() + room.min(spans[leaf].length()) } else { 0.0 }
+    };
+    let mut rooms = vec![[f64::INFINITY; 2]; leaves.len()];
+    for (next, back) in (1..leaves.len()).zip((1..leaves.len()).rev()) {
+        rooms[next][0] = beyond(next - 1, rooms[next - 1][0]) + (spans[next].low - spans[next - 1].high);
+        rooms[back - 1][1] = beyond(back, rooms[back][1]) + (spans[back].low - spans[back - 1].high);
+    }
+    rooms
 }
 
 fn span_of(rows: &[Row]) -> Span {
@@ -157,6 +166,15 @@ fn sorted(data: &Data) -> Vec<f64> {
     let runs: Vec<_> = lengths.filter_map(|length| rest.split_off_mut(..length)).collect();
     runs.into_par_iter().for_each(|run| run.sort_unstable_by(by_x));
     values
+}
+
+/// The step to which the targets were rounded, if neighbours are often equal; else zero.
+fn resolution(rows: &[Row]) -> f64 {
+    let steps = rows.windows(2).map(|pair| (pair[1][1] - pair[0][1]).abs());
+    let (equal, least) = steps.fold((0, f64::INFINITY), |(equal, least), step| {
+        if step == 0.0 { (equal + 1, least) } else { (equal, least.min(step)) }
+    });
+    if equal > 2 + rows.len() / 100 && least.is_finite() { least } else { 0.0 }
 }
 
 /// The other rows, and the spikes' own numbers in `data`.

@@ -70,8 +70,8 @@ impl<'a> Data<'a> {
     ///
     /// # Errors
     /// The lengths differ, or a value is NaN or infinite.
-    pub fn new(x: impl Points<'a>, t: impl AsArray<'a, f64>) -> Result<Self, Error> {
-        let (x, t) = (x.into_rows(), t.into());
+    pub fn new<'x: 'a, 't: 'a>(x: impl Points<'x>, t: impl AsArray<'t, f64>) -> Result<Self, Error> {
+        let (x, t) = (x.into_rows().reborrow(), t.into().reborrow());
         same_length(x.nrows(), "y", t.len())?;
         let (x_spans, t_span) = (extents("x", x)?, extents("y", Points::into_rows(t))?[0]);
         Ok(Self {
@@ -91,8 +91,8 @@ impl<'a> Data<'a> {
     ///
     /// # Errors
     /// The length differs, or a weight is negative or not finite.
-    pub fn weights(mut self, weights: impl AsArray<'a, f64>) -> Result<Self, Error> {
-        let weights = weights.into();
+    pub fn weights<'w: 'a>(mut self, weights: impl AsArray<'w, f64>) -> Result<Self, Error> {
+        let weights = weights.into().reborrow();
         let least = self.check("weight", weights, |weight| weight >= 0.0, "zero or more")?;
         if least == 0.0 {
             let kept = || (0..weights.len()).filter(|&row| weights[row] > 0.0);
@@ -114,8 +114,8 @@ impl<'a> Data<'a> {
     ///
     /// # Errors
     /// The length differs, or a σ is not positive and finite.
-    pub fn sigma(self, sigma: impl AsArray<'a, f64>) -> Result<Self, Error> {
-        let sigma = sigma.into();
+    pub fn sigma<'w: 'a>(self, sigma: impl AsArray<'w, f64>) -> Result<Self, Error> {
+        let sigma = sigma.into().reborrow();
         self.check("sigma", sigma, |sigma| sigma > 0.0, "positive")?;
         let typical_sigma = mean_logarithm(sigma, self.rows).exp();
         Ok(Self { weighting: Weighting::Sigma(sigma), typical_sigma, absolute: false, ..self })
@@ -125,7 +125,7 @@ impl<'a> Data<'a> {
     ///
     /// # Errors
     /// As [`sigma`](Self::sigma).
-    pub fn absolute_sigma(self, sigma: impl AsArray<'a, f64>) -> Result<Self, Error> {
+    pub fn absolute_sigma<'w: 'a>(self, sigma: impl AsArray<'w, f64>) -> Result<Self, Error> {
         Ok(Self { absolute: true, ..self.sigma(sigma)? })
     }
 
@@ -158,6 +158,18 @@ impl<'a> Data<'a> {
         }
         let row = values.iter().position(|&value| !allowed(value)).expect("the least is not allowed");
         Err(Error::OutOfRange { name, row, value: values[row], rule })
+    }
+
+    /// The same rows, borrowed for a shorter time. ndarray's views do not shorten by themselves.
+    pub fn reborrow(&self) -> Data<'_> {
+        let weighting = match self.weighting {
+            Weighting::Equal => Weighting::Equal,
+            Weighting::Weights(weights) => Weighting::Weights(weights.reborrow()),
+            Weighting::Sigma(sigma) => Weighting::Sigma(sigma.reborrow()),
+        };
+        let Self { typical_sigma, absolute, rows, t_span, .. } = *self;
+        let (x, t, x_spans) = (self.x.reborrow(), self.t.reborrow(), self.x_spans.clone());
+        Data { x, t, weighting, typical_sigma, absolute, rows, x_spans, t_span }
     }
 
     /// The inputs, a row for each point.

@@ -11,6 +11,7 @@ use crate::chebyshev::{Grid, Interpolation};
 use crate::householder::{block_rows, fold, fold_rows};
 use crate::panels::{self, PER_SCALE, Panel, TERMS};
 use crate::plain::restore;
+use crate::summary::eliminate_constant;
 use crate::{Data, parallel};
 
 static INTERPOLATION: LazyLock<Interpolation<TERMS>> = LazyLock::new(Interpolation::new);
@@ -27,6 +28,7 @@ pub struct Patches {
     /// For each equation, its right-hand side.
     targets: Vec<f64>,
     frame: (f64, f64),
+    pub(crate) resolution: f64,
 }
 
 /// The rows on one stretch of x.
@@ -69,7 +71,7 @@ impl Patches {
     }
 
     pub(crate) fn new(frame: (f64, f64)) -> Self {
-        Self { list: Vec::new(), nodes: Vec::new(), targets: Vec::new(), frame }
+        Self { list: Vec::new(), nodes: Vec::new(), targets: Vec::new(), frame, resolution: 0.0 }
     }
 
     fn push(&mut self, span: Span, rows: usize, leftover: f64, mix: Mix) {
@@ -125,6 +127,11 @@ impl Patches {
         self.frame.1
     }
 
+    /// After [`condense`](Self::condense), the step to which the targets seem rounded, or zero.
+    pub fn resolution(&self) -> f64 {
+        self.resolution
+    }
+
     /// The equations of a run of patches.
     pub fn equations(&self, patches: Range<usize>) -> Range<usize> {
         let start =
@@ -169,6 +176,9 @@ impl Patches {
     /// The root of a [`Summary`](crate::Summary).
     pub(crate) fn reduce(&self, basis: &dyn Basis) -> Array2<f64> {
         let (columns, patches) = (basis.count() + 2, self.list.len());
+        if self.nodes.len() + 1 < columns {
+            return self.trapezoid(basis);
+        }
         // A narrow basis gives a band, which costs less to make than two triangles cost to merge.
         let is_banded = columns > 2 && self.touching(basis.support(basis.count() / 2)).len() < patches / 4;
         let longest = if is_banded {
@@ -181,12 +191,31 @@ impl Patches {
                 fold_rows(&mut a, b.view());
                 a
             });
-        let leftover: f64 = self.list.iter().map(|patch| patch.leftover).sum();
         let last = columns - 1;
-        triangle[[last, last]] = triangle[[last, last]].hypot(leftover.sqrt());
-        let (mut origin, mut units) = (Array1::zeros(columns), Array1::ones(columns));
-        (origin[last], units[last]) = self.frame;
-        restore(with_constant_first(triangle), &origin, &units)
+        triangle[[last, last]] = triangle[[last, last]].hypot(self.leftover().sqrt());
+        self.in_user_units(with_constant_first(triangle))
+    }
+
+    /// With fewer equations than functions, the equations themselves and a row for the leftover.
+    fn trapezoid(&self, basis: &dyn Basis) -> Array2<f64> {
+        let (rows, count) = (self.nodes.len(), basis.count());
+        let design = self.design(0..self.list.len(), basis, &(0..count).collect::<Vec<_>>());
+        let mut root = Array2::zeros((rows + 1, count + 2));
+        for (place, column) in (1..=count).chain([0, count + 1]).zip(design.columns()) {
+            root.slice_mut(s![..rows, place]).assign(&ndarray::aview1(&column[..rows]));
+        }
+        root[[rows, count + 1]] = self.leftover().sqrt();
+        self.in_user_units(eliminate_constant(root))
+    }
+
+    fn leftover(&self) -> f64 {
+        self.list.iter().map(|patch| patch.leftover).sum()
+    }
+
+    fn in_user_units(&self, root: Array2<f64>) -> Array2<f64> {
+        let (mut origin, mut units) = (Array1::zeros(root.ncols()), Array1::ones(root.ncols()));
+        (origin[root.ncols() - 1], units[root.ncols() - 1]) = self.frame;
+        restore(root, &origin, &units)
     }
 
     /// The triangle of `[Φ 1 t]` on a run of patches. A group of them changes only the part of it from

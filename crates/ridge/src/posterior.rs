@@ -168,7 +168,7 @@ impl Posterior {
             }
         };
         if let Storage::Sparse(sparse) = &self.storage {
-            let mut estimates = sparse.at(self.mean.view(), x.column(0), constant, &column);
+            let mut estimates = sparse.at(self.mean.view(), x.column(0), constant, column);
             estimates.iter_mut().for_each(|estimate| estimate.sd = self.in_user_units(estimate.sd));
             return estimates;
         }

@@ -131,7 +131,7 @@ impl Sparse {
         mean: ArrayView1<f64>,
         x: ArrayView1<f64>,
         constant: f64,
-        column: &dyn Fn(usize, &[f64], &mut [f64]),
+        column: impl Fn(usize, &[f64], &mut [f64]),
     ) -> Vec<Estimate> {
         let mut order: Vec<_> = x
             .iter()

@@ -7,11 +7,11 @@ use crate::parallel;
 
 /// How many rows on each side set the local scale, and the fewest steps that can.
 const WINDOW: usize = 32;
-const FEWEST_STEPS: usize = 12;
+const FEWEST_STEPS: usize = 8;
 
 /// The places of the spikes among rows of `[x, t, √weight]` in order of x.
 pub(crate) fn find(rows: &[[f64; 3]]) -> Vec<usize> {
-    // About 7 standard deviations in a hundred rows and 11 in a million, beyond the reach of chance.
+    // Over the usual large step, this is about 7 standard deviations in a hundred rows and 11 in a million, beyond the reach of chance.
     let factor = 2.5 + 0.2 * (rows.len() as f64).ln();
     let is_spike = |&index: &usize| {
         let [a, b, own, c, d] = [0, 1, 2, 3, 4].map(|offset| rows[index + offset - 2][1]);
@@ -27,10 +27,14 @@ pub(crate) fn find(rows: &[[f64; 3]]) -> Vec<usize> {
         let steps = || before.windows(2).chain(after.windows(2)).map(|pair| (pair[1][1] - pair[0][1]).abs());
         let count = before.len() + after.len() - 2;
         // A row with a large error bar may stray that much further.
-        let bound = excess * (rows[index][2] / rows[index - 1][2].min(rows[index + 1][2])).min(1.0) / factor;
+        let bound = excess * (rows[index][2] / rows[index - 1][2].min(rows[index + 1][2])).min(1.0)
+            / (factor + 24.0 / count as f64);
+        let is_unusual = |size: f64| steps().filter(|&step| step > size).nth(count / 7).is_none();
+        let shoulder = ((b - a) * (own - b).signum()).min((c - d) * (own - c).signum());
         let spacing = (after[after.len() - 1][0] - before[0][0]) / (count + 2) as f64;
         count >= FEWEST_STEPS
-            && steps().filter(|&step| step > bound).nth(count / 7).is_none()
+            && is_unusual(bound)
+ && !is_unusual(shoulder / 1.5)
             // Among readings that are mostly equal, one count more is no spike.
             && steps().filter(|&step| step > 0.0).count() > count / 2
             // Alone in a gap, a row is all that is known there.

@@ -26,7 +26,7 @@ pub enum Solver {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Summary {
     /// A matrix with the Gram matrix of the weighted `[1 Φ t]`, and zeros below its first entry. It is
-    /// the square upper triangle, or has one row for each row of the data if those are fewer.
+    /// the square upper triangle, or has fewer rows if the data or their panels have.
     pub(crate) root: Array2<f64>,
     pub(crate) rows: usize,
     /// The σ that has weight 1 in `root`: the geometric mean.
@@ -127,7 +127,7 @@ impl Summary {
 
     /// The normal equations `ΦᵀΦ` and `Φᵀt`, with no bias.
     pub fn normal_equations(&self) -> (Array2<f64>, ndarray::Array1<f64>) {
-        let design = self.root.slice(s![.., 1..-1]);
+        let design = self.root.slice(s![.., 1..=self.functions()]);
         (design.t().dot(&design), design.t().dot(&self.root.slice(s![.., -1])))
     }
 
@@ -138,7 +138,8 @@ impl Summary {
     pub fn validate(&self, basis: &dyn Basis) -> Result<(), Error> {
         let columns = basis.count() + 2;
         let sound = self.rows > 0
-            && self.root.dim() == (self.rows.min(columns), columns)
+            && self.root.ncols() == columns
+            && (1..=columns).contains(&self.root.nrows())
             && self.is_finite()
             && self.root[[0, 0]] > 0.0
             && self.typical_sigma > 0.0

@@ -16,7 +16,7 @@ use crate::{Error, Noise, NoiseField, Tally};
 /// The width in spacings: the least at which the functions join up smoothly.
 const OVERLAP: f64 = 1.3;
 /// The narrowest rung, in spacings of the data.
-const FINEST: f64 = 0.6;
+pub(super) const FINEST: f64 = 0.6;
 /// Steps after which the precisions are taken as they are. More gain evidence but predict no better.
 const STEPS: usize = 16;
 /// The ladder is pruned and grown once in so many steps, and at most for so many.
@@ -25,6 +25,8 @@ const LAST_GROWTH: usize = 80;
 /// The typical and the greatest variance of the step in ln α from one place to the next.
 const USUAL_STEP: f64 = 0.5;
 const LOOSEST_STEP: f64 = 2.0;
+/// The most that the noise may differ along x, as a ratio of standard deviations.
+const NOISE_RANGE: f64 = 1e3;
 /// The gain in log evidence for which the noise is let vary.
 const VARYING_GAIN: f64 = 3.0;
 
@@ -35,6 +37,8 @@ pub(super) struct Start {
     pub(super) anchor: f64,
     /// How many rungs below that are filled at first.
     pub(super) finer: i32,
+    /// The narrowest that may be, in spacings of the data. Narrower rungs grow where they are needed.
+    pub(super) narrowest: f64,
 }
 
 pub(super) struct Ladder<'a> {
@@ -55,16 +59,16 @@ struct Built<'a> {
 impl<'a> Ladder<'a> {
     pub(super) fn new(problem: &'a Problem<'a>, single: &Candidate, start: Start) -> Self {
         let (span, anchor) = (problem.span, single.basis.bumps()[0].width * start.anchor);
-        let noise_variance = single.noise_variance.max(1e-24);
+        let noise_variance = single.noise_variance;
         let signal = noise_variance / single.root_alpha[0].powi(2);
         let level = |index: i32| {
             let rung = Rung::new(span, anchor * 0.5f64.powi(index), OVERLAP);
             // A finer rung starts with each function just able to matter.
             let rows = (problem.units.freedom * rung.width / span.length()).clamp(1.0, problem.units.freedom);
             let variance = [0.3 * signal, signal, 0.3 * noise_variance / rows][(index.signum() + 1) as usize];
-            let is_filled =
-                index <= 0 || (index <= start.finer && rung.width >= FINEST * problem.mean_spacing());
-            let places = is_filled.then(|| rung.places()).into_iter().flatten();
+            let is_filled = index <= start.finer
+                && (rung.width >= start.narrowest * problem.spacing || rung.width > span.length() / 7.0);
+            let places = is_filled.then(|| rung.places(problem.patches.nodes())).into_iter().flatten();
             let usable = places.filter(|&place| index <= 0 || problem.resolves(rung.bump(place)));
             Level { rung, functions: usable.map(|place| Function::new(place, variance)).collect() }
         };
@@ -129,6 +133,7 @@ impl<'a> Ladder<'a> {
                         root_alpha,
                         noise_variance,
                         log_weight,
+                        cost,
                         widening,
                     },
                     field,
@@ -181,12 +186,23 @@ impl<'a> Ladder<'a> {
         let kept = (1.0 - 2.0 / tallies.iter().map(|tally| tally.freedom).sum::<f64>().max(2.0)).max(0.25);
         tallies.iter_mut().for_each(|tally| tally.freedom *= kept);
         if !self.varying {
-            self.field.logs.fill(tallies.iter().copied().sum::<Tally>().precision().clamp(1e-24, 1e24).ln());
+            self.field.logs.fill(
+                tallies
+                    .iter()
+                    .copied()
+                    .sum::<Tally>()
+                    .precision()
+                    .clamp(1e-24, self.problem.least_variance.recip())
+                    .ln(),
+            );
         }
         if noise != Some(Noise::Constant) {
             let mut field = self.field.clone();
             field.update(&tallies);
-            field.logs.iter_mut().for_each(|log| *log = log.min(1e24f64.ln()));
+            // A run of equal readings would take its noise to zero.
+            let noisiest = field.logs.iter().copied().fold(f64::INFINITY, f64::min);
+            let most = (noisiest + 2.0 * NOISE_RANGE.ln()).min(-self.problem.least_variance.ln());
+            field.logs.iter_mut().for_each(|log| *log = log.min(most));
             if self.varying || noise.is_some() || field.gain(&tallies) > VARYING_GAIN {
                 (self.field, self.varying) = (field, true);
             }

@@ -14,13 +14,18 @@ use rayon::prelude::*;
 use ridge_basis_basis::Multiscale;
 use ridge_basis_ridge::{Chain, Data, Patches, Posterior, Smoothed};
 
-use self::ladder::{Ladder, Start};
+use self::ladder::{FINEST, Ladder, Start};
 use self::problem::{Candidate, Problem};
 use crate::shape::span_of;
 use crate::{Error, Noise, NoiseField, NoiseProfile, Stop, Tuning};
 
-/// Two ladders whose rungs interleave: one starts smooth, the other ready for roughness.
-const STARTS: [Start; 2] = [Start { anchor: 1.0, finer: 1 }, Start { anchor: SQRT_2, finer: 3 }];
+/// Re-estimation is local, so there are three ladders: one starts smooth, one ready for roughness
+/// everywhere, with its rungs between the first's, and one coarse, for a few sharp features.
+const STARTS: [Start; 3] = [
+    Start { anchor: 1.0, finer: 1, narrowest: FINEST },
+    Start { anchor: SQRT_2, finer: 3, narrowest: FINEST },
+    Start { anchor: 1.0, finer: 1, narrowest: 15.0 },
+];
 /// The least probable models, up to this share in all, are left out of the average.
 const LEFT_OUT: f64 = 0.02;
 const MOST_COMPONENTS: usize = 48;
@@ -74,6 +79,7 @@ impl Automatic {
                     root_alpha: Vec::new(),
                     noise_variance: 0.0,
                     log_weight: 0.0,
+                    cost: 0.0,
                     widening: 1.0,
                 }],
                 None,
@@ -131,6 +137,7 @@ impl Automatic {
             log_evidence,
             two_alpha_ew: gamma - 1.0,
             noise_sd,
+            noise_is_given: problem.held_beta.is_some(),
             rmse: root_mean(rss),
             rows: data.rows(),
             rank: None,
@@ -152,29 +159,44 @@ fn compete(
     problem: &Problem,
     noise: Option<Noise>,
 ) -> Result<(Vec<Candidate>, Option<NoiseField>, f64), Error> {
-    let mut singles = one_width::scan(problem, &vec![1.0; problem.patches.list().len()], None)?;
-    let fit = |start| Ladder::new(problem, &singles[0], start).fit(noise);
-    let (first, second) = rayon::join(|| fit(STARTS[0]), || fit(STARTS[1]));
+    let even = vec![1.0; problem.patches.list().len()];
+    let mut singles = one_width::scan(problem, &even, None)?;
+    // If the best single width is wide, the coarse start is the smooth one again.
+    let is_narrow = singles[0].basis.bumps()[0].width < 2.0 * STARTS[2].narrowest * problem.spacing;
+    let starts = STARTS[..2 + usize::from(is_narrow)].par_iter().with_max_len(1);
+    let fits = starts
+        .map(|&start| Ladder::new(problem, &singles[0], start).fit(noise))
+        .collect::<Result<Vec<_>, _>>()?;
     let noise_cost = |field: &Option<NoiseField>| field.as_ref().map_or(0.0, |field| field.walk.cost);
-    let score = |(ladder, field): &(Candidate, Option<NoiseField>)| ladder.log_weight - noise_cost(field);
-    let mut ladders = [first?, second?];
-    ladders.sort_by(|a, b| score(b).total_cmp(&score(a)));
-    let lead = score(&ladders[0]) - score(&ladders[1]);
+    let score = |(ladder, field): &&(Candidate, Option<NoiseField>)| ladder.log_weight - noise_cost(field);
 
-    // The better ladder's noise serves every model.
-    let [(mut best, field), (mut other, _)] = ladders;
-    other.root_alpha.iter_mut().for_each(|root| *root *= (best.noise_variance / other.noise_variance).sqrt());
-    if let Some(field) = &field {
-        singles = one_width::scan(problem, &problem.relative_weights(field), Some(&singles[0]))?;
+    // The best ladder's noise serves every model, so they are all weighed again under it.
+    let (best, field) =
+        fits.iter().max_by(|a, b| score(a).total_cmp(&score(b))).expect("there are starts").clone();
+    let weights = field.as_ref().map_or(even, |field| problem.relative_weights(field));
+    let weigh_again = |(mut ladder, _): (Candidate, _)| {
+        ladder
+            .root_alpha
+            .iter_mut()
+            .for_each(|root| *root *= (best.noise_variance / ladder.noise_variance).sqrt());
+        let factored = Chain::new(problem.patches, &*ladder.basis).factor(&ladder.root_alpha, &weights);
+        Candidate { log_weight: problem.log_evidence(&factored, &weights) - ladder.cost, ..ladder }
+    };
+    let mut ladders: Vec<_> = fits.into_par_iter().map(weigh_again).collect();
+    if field.is_some() {
+        singles = one_width::scan(problem, &weights, Some(&singles[0]))?;
     }
+
     // A ladder's evidence is approximate, and no model is the truth. So its odds are tempered by √N,
     // the size of the sampling error in a difference of log evidences.
     let (temperature, single) = (problem.units.freedom.sqrt(), log_total(&singles));
     let log_evidence = single.max(best.log_weight) - noise_cost(&field);
-    best.log_weight = single + (best.log_weight - single) / temperature - (-lead / temperature).exp().ln_1p();
-    other.log_weight = best.log_weight - lead / temperature;
+    let even_odds = single - (ladders.len() as f64).ln();
+    ladders
+        .iter_mut()
+        .for_each(|ladder| ladder.log_weight = even_odds + (ladder.log_weight - single) / temperature);
 
-    let mut candidates: Vec<_> = singles.into_iter().chain([best, other]).collect();
+    let mut candidates: Vec<_> = singles.into_iter().chain(ladders).collect();
     candidates.sort_by(|a, b| b.log_weight.total_cmp(&a.log_weight));
     let (all, mut left) = (log_total(&candidates), 1.0);
     candidates.retain(|candidate| {

@@ -44,7 +44,7 @@ pub(super) fn scan(
 ) -> Result<Vec<Candidate>, Error> {
     let (length, patches) = (problem.span.length(), problem.patches);
     let longest_patch = patches.list().iter().map(|patch| patch.span.length()).fold(0.0, f64::max);
-    let narrowest = problem.mean_spacing().max(longest_patch / 2.0);
+    let narrowest = problem.spacing.max(longest_patch / 2.0);
     let index_of = |width: f64| f64::from(PER_OCTAVE) * (WIDEST * length / width).log2();
     let last = (index_of(narrowest) + 1e-3) as i32;
     let explore = |(index, start): (i32, i32)| -> Result<_, Error> {
@@ -98,7 +98,7 @@ pub(super) fn scan(
 
 impl<'a> Column<'a> {
     fn new(problem: &Problem<'a>, rung: Rung) -> Result<Self, Error> {
-        let basis = Arc::new(Multiscale::new(rung.places().map(|place| rung.bump(place)).collect())?);
+        let basis = Arc::new(Multiscale::new(rung.bumps(problem.patches.nodes()))?);
         Ok(Self { rung, chain: Chain::new(problem.patches, &*basis), basis, tried: BTreeMap::new() })
     }
 
@@ -164,6 +164,7 @@ impl<'a> Column<'a> {
                 root_alpha: self.root_alpha(ratio),
                 noise_variance,
                 log_weight: log_weight + cell,
+                cost: 0.0,
                 widening: 1.0,
             },
         )

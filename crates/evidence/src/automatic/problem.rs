@@ -12,6 +12,10 @@ pub(super) struct Problem<'a> {
     pub(super) units: Units,
     /// β, if the noise is known.
     pub(super) held_beta: Option<f64>,
+    /// The mean distance between equations, with rare wide gaps cut short.
+    pub(super) spacing: f64,
+    /// The variance of the readings' rounding error, below which no noise can be.
+    pub(super) least_variance: f64,
     /// For each patch, its bin of the noise.
     bins: Vec<usize>,
 }
@@ -26,6 +30,8 @@ pub(super) struct Candidate {
     pub(super) noise_variance: f64,
     /// The log of its evidence times its prior probability.
     pub(super) log_weight: f64,
+    /// What the freedom of its precisions took from that.
+    pub(super) cost: f64,
     /// What its variances are multiplied by, for precisions that were fitted rather than averaged over.
     pub(super) widening: f64,
 }
@@ -51,19 +57,21 @@ impl<'a> Problem<'a> {
         // The chain's determinant includes the bias, and so the sum of the weights.
         let units = Units::new(patches.unit(), rows, Some(1.0), None);
         let held_beta = noise_sd.map(|sd| (patches.unit() / sd).powi(2).clamp(1e-100, 1e100));
-        Ok(Self { patches, span, units, held_beta, bins })
-    }
-
-    /// The mean distance between equations.
-    pub(super) fn mean_spacing(&self) -> f64 {
-        self.span.length() / (self.patches.nodes().len() - 1) as f64
+        let mut gaps: Vec<_> = patches.nodes().windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let upper_quartile = gaps.len() * 3 / 4;
+        let widest = 32.0 * *gaps.select_nth_unstable_by(upper_quartile, f64::total_cmp).1;
+        let spacing = (gaps.iter().map(|gap| gap.min(widest)).sum::<f64>() / gaps.len() as f64)
+            .max(1e-12 * span.length());
+        let least_variance = (patches.resolution().powi(2) / 12.0).max(1e-24);
+        Ok(Self { patches, span, units, held_beta, spacing, least_variance, bins })
     }
 
     /// The log evidence of a chain factored with the given √β for each patch, up to a common factor.
     pub(super) fn log_evidence(&self, factored: &Factored, weights: &[f64]) -> f64 {
         let terms =
             ridge_basis_ridge::Terms { rss: factored.misfit, ln_det: factored.ln_det, ..Default::default() };
-        let beta = self.held_beta.unwrap_or(self.units.freedom / factored.misfit.max(1e-200));
+        let beta =
+            self.held_beta.unwrap_or((self.units.freedom / factored.misfit).min(self.least_variance.recip()));
         let unequal = self.patches.list().iter().zip(weights).filter(|(_, weight)| **weight != 1.0);
         crate::tuning::log_evidence(self.units, terms, beta)
             + unequal.map(|(patch, weight)| patch.rows as f64 * weight.ln()).sum::<f64>()
@@ -71,7 +79,8 @@ impl<'a> Problem<'a> {
 
     /// The posterior mean of the noise variance, which allows for its own uncertainty.
     pub(super) fn noise_variance(&self, misfit: f64) -> f64 {
-        self.held_beta.map_or(misfit / (self.units.freedom - 2.0).max(1.0), f64::recip)
+        let floor = if misfit > 0.0 { self.least_variance } else { 0.0 };
+        self.held_beta.map_or((misfit / (self.units.freedom - 2.0).max(1.0)).max(floor), f64::recip)
     }
 
     /// Whether doubles can place this Gaussian, and the polynomials of the patches can follow it.

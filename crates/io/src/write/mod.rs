@@ -24,6 +24,13 @@ pub struct OutColumn<'a> {
     pub values: ArrayView1<'a, f64>,
 }
 
+impl<'a> OutColumn<'a> {
+    /// A column of plain numbers.
+    pub fn number(name: &'a str, values: impl Into<ArrayView1<'a, f64>>) -> Self {
+        Self { name, kind: Kind::Number, values: values.into() }
+    }
+}
+
 impl OutColumn<'_> {
     /// Whether some value is not a whole number of days.
     fn has_clock(&self) -> bool {

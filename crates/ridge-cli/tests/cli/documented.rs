@@ -1,0 +1,45 @@
+//! Every `ridge` command that the manual shows.
+
+use crate::{Folder, repository};
+
+#[test]
+fn every_documented_command_runs_and_the_readmes_report_is_current() {
+    let folder = Folder::new();
+    for name in ["docs/data", "docs/img"] {
+        std::fs::create_dir_all(folder.path(name)).unwrap();
+    }
+    let entries =
+        |name: &str| std::fs::read_dir(repository().join(name)).unwrap().map(|entry| entry.unwrap().path());
+    for file in entries("docs/data") {
+        std::fs::copy(&file, folder.path("docs/data").join(file.file_name().unwrap())).unwrap();
+    }
+    let pages = entries("docs").filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    let mut commands = 0;
+    for page in pages.chain([repository().join("README.md")]) {
+        let text = std::fs::read_to_string(page).unwrap();
+        for line in text.lines().filter_map(|line| line.strip_prefix("ridge ")) {
+            let (printed, _) = folder.run(line.split('#').next().unwrap());
+            if line.contains("mauna-loa.png") {
+                assert!(printed.lines().take(3).all(|line| text.contains(line)), "{printed}");
+            }
+            commands += 1;
+        }
+    }
+    assert!(commands > 20);
+    for picture in entries("docs/img").filter(|picture| !picture.ends_with("prml-norm.svg")) {
+        assert!(
+            folder.path("docs/img").join(picture.file_name().unwrap()).exists(),
+            "no command draws {picture:?}"
+        );
+    }
+}
+
+#[test]
+fn help_has_examples_and_completions_know_the_flags() {
+    let folder = Folder::new();
+    for command in ["", "fit", "predict", "scan", "basis", "read", "gauss", "completions"] {
+        let help = folder.run(&format!("{command} --help")).0;
+        assert!(help.contains("Example") && !help.contains('\u{1b}'), "{help}");
+    }
+    assert!(folder.run("completions bash").0.contains("--sigma-absolute"));
+}
