@@ -149,3 +149,29 @@ fn rare_counts_and_peaks_a_few_rows_wide_are_not_spikes() {
     let model = fit(&x, &peak).unwrap();
     assert_eq!((model.warnings().len(), model.peaks().unwrap().len()), (0, 1));
 }
+
+#[test]
+fn a_fill_value_does_not_shape_the_fit() {
+    let (x, mut t) = noisy_sine(300, 13);
+    t[100] = 9.97e36;
+    let model = fit(&x, &t).unwrap();
+    assert!(error(&model, sine, &x) < 0.06 && (model.noise_sd() - 0.2).abs() < 0.03);
+}
+
+#[test]
+fn one_clean_peak_among_zeros_is_not_rounding() {
+    let mut t = [0.0; 200];
+    t[99..102].copy_from_slice(&[50.0, 100.0, 50.0]);
+    let model = fit(&grid(200), &t).unwrap();
+    assert_close(&model.predict(&grid(200)).unwrap().mean, &t, 1e-3);
+    assert!(model.tuning().gamma <= 200.0);
+}
+
+#[test]
+fn a_mask_of_weights_leaves_the_noise_free_to_vary() {
+    let (x, mut random) = (grid(500), Random::new(14));
+    let t: Vec<_> = x.iter().map(|&x| sine(x) + (0.02 + 0.4 * x) * random.normal()).collect();
+    let mask: Vec<_> = (0..500).map(|row| f64::from(row > 0)).collect();
+    let masked = Fit::new().fit_data(&Data::new(&x, &t).unwrap().weights(&mask).unwrap()).unwrap();
+    assert_same_curve(&masked, &fit(&x[1..], &t[1..]).unwrap(), 1e-9);
+}

@@ -26,6 +26,8 @@ fn bad_rows_are_refused_with_their_place() {
     assert_says(fit(&[2.0; 5], &t[..5]), "every x is 2.0");
     let data = || Data::new(&x[..3], &t[..3]).unwrap();
     assert_says(data().sigma(&[1.0, 0.0, 1.0]), "sigma is 0.0 at row 1");
+    assert_says(data().sigma(&[1.0, 1e-16, 1.0]), "sigma is 1e-16 at row 1");
+    assert_says(fit(&[&x[..40], &[1e20]].concat(), &t[..41]), "x = 1e20");
     assert_says(data().weights(&[1.0, 1.0, -1.0]), "weight is -1.0 at row 2");
     assert_says(Fit::new().fit_data(&data().weights(&[0.0; 3]).unwrap()), "no rows");
     assert_says(Fit::monomial().degree(9).fit(&[1.0, 1e100, 2.0], &t[..3]), "row 1");
@@ -72,5 +74,5 @@ fn bad_questions_are_refused() {
     assert_says(model.predict(&Array2::zeros((1, 2))), "1 x column");
     assert_says(model.derivative(3, &[0.5]), "0, 1 or 2");
     assert_says(fit(&Random::new(4).matrix(30, 2), &t).unwrap().peaks(), "several x columns");
-    assert_eq!(model.predict(&[]).unwrap().mean.len(), 0);
+    assert_eq!(model.predict(&x[..0]).unwrap().mean.len(), 0);
 }

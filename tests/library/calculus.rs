@@ -66,3 +66,10 @@ fn noise_and_the_ends_make_no_peaks() {
         assert_eq!(ridge_basis::fit(&grid(300), &t).unwrap().peaks().unwrap(), []);
     }
 }
+
+#[test]
+fn an_integral_of_raw_powers_does_not_cancel_far_from_zero() {
+    let x = [1.7e9, 1.7e9 + 1.0, 1.7e9 + 2.0];
+    let model = Fit::monomial().degree(1).lambda(0.0).fit(&x, &[4.0, 6.0, 8.0]).unwrap();
+    assert_close(&[model.integral(x[0], x[1]).unwrap().mean], &[5.0], 1e-6);
+}

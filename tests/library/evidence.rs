@@ -191,3 +191,25 @@ fn samples_have_the_posteriors_mean_and_spread() {
         assert_eq!(model.samples(&at, 2, 1).unwrap(), samples.slice(ndarray::s![..2, ..]));
     }
 }
+
+#[test]
+fn functions_that_no_row_reaches_keep_their_prior() {
+    for rows in [100, 30_000] {
+        let x: Vec<_> = grid(rows).iter().map(|x| 0.2 * x).collect();
+        let t = Random::new(10).observe(&x, |x| sine(9.0 * x), 0.1);
+        let model = Fit::gaussian()
+            .range(0.0..=1.0)
+            .count(60)
+            .width(0.02)
+            .bias(Bias::None)
+            .alpha(4.0)
+            .fit(&x, &t)
+            .unwrap();
+        let prior = (design(model.basis(), &[0.7]).pow2().sum() / 4.0).sqrt();
+        assert_close(
+            &[model.predict(&[0.7]).unwrap().sd[0], model.coefficient_sd()[55]],
+            &[prior, 0.5],
+            1e-12,
+        );
+    }
+}

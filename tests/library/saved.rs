@@ -71,7 +71,7 @@ fn models_saved_by_every_release_open_and_predict() {
             assert_close(&answers(&Model::from_json(&read(&name)).unwrap()), &want, 1e-10);
             opened += 1;
         }
-        let stream: Regression<Gaussian> = serde_json::from_str(&read("stream")).unwrap();
+        let stream: Regression<Gaussian> = Regression::from_json(&read("stream")).unwrap();
         assert_same_curve(
             &stream.evidence().unwrap(),
             &Model::<ridge_basis::Family>::from_json(&read("gaussian")).unwrap(),
@@ -96,7 +96,18 @@ fn write_fixtures() {
     let ((x, t), mut stream) =
         (noisy_sine(30, 1), Regression::new(Gaussian::spanning(0.0..=1.0, 7, 0.2).unwrap()));
     stream.observe(&x, &t).unwrap();
-    write("stream", serde_json::to_string(&stream).unwrap());
+    write("stream", stream.to_json().unwrap());
+}
+
+#[test]
+fn a_model_on_a_given_basis_loads_like_any_other() {
+    let ((x, t), mut stream) =
+        (noisy_sine(30, 1), Regression::new(Gaussian::spanning(0.0..=1.0, 7, 0.2).unwrap()));
+    stream.observe(&x, &t).unwrap();
+    let model = stream.evidence().unwrap();
+    let loaded: Model = Model::from_json(&model.to_json().unwrap()).unwrap();
+    assert_eq!(answers(&loaded), answers(&model.into_family()));
+    assert!(Regression::<Gaussian>::from_json(&loaded.to_json().unwrap()).is_err());
 }
 
 #[test]

@@ -62,3 +62,17 @@ fn a_refused_chunk_leaves_the_stream_as_it_was() {
     assert!(stream.fit(&Fit::new().select(Select::LeaveOneOut)).unwrap_err().to_string().contains("rows"));
     assert_same_curve(&stream.ridge(0.1).unwrap(), &before, 0.0);
 }
+
+#[test]
+fn chunks_of_very_different_sigma_can_still_be_fitted() {
+    let ((x, t), mut stream) = (noisy_sine(40, 5), Regression::new(basis()));
+    for sigma in [1e60, 1e-60] {
+        stream.observe_data(&Data::new(&x, &t).unwrap().sigma(&[sigma; 40]).unwrap()).unwrap();
+    }
+    let alone = Fit::new().lambda(0.0).fit_basis(basis(), &Data::new(&x, &t).unwrap()).unwrap();
+    assert_close(
+        &stream.ridge(0.0).unwrap().predict(&x).unwrap().mean,
+        &alone.predict(&x).unwrap().mean,
+        1e-9,
+    );
+}

@@ -6,7 +6,7 @@ macro_rules! families {
     ($($name:ident),*) => {
         /// Any of the built-in bases, chosen at run time.
         #[derive(Debug, Clone, PartialEq)]
-        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+        #[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(tag = "kind", rename_all = "lowercase"))]
         #[non_exhaustive]
         pub enum Family {
             $(#[doc = concat!("See [`", stringify!($name), "`].")] $name($name),)*
@@ -15,6 +15,14 @@ macro_rules! families {
         impl Family {
             fn inner(&self) -> &dyn Basis {
                 match self { $(Self::$name(basis) => basis,)* }
+            }
+        }
+
+        /// Each basis writes its own kind, so one that was saved alone loads as a `Family` too.
+        #[cfg(feature = "serde")]
+        impl serde::Serialize for Family {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                match self { $(Self::$name(basis) => basis.serialize(serializer),)* }
             }
         }
 

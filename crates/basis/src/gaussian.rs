@@ -38,7 +38,11 @@ impl Bump {
 
 /// Evenly spaced Gaussians of one width `w`: `exp(−((x − μ)/w)²)` (PRML 3.4, where `s = w/√2`).
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(tag = "kind", rename = "gaussian")
+)]
 pub struct Gaussian {
     centres: Centres,
     width: f64,

@@ -8,7 +8,11 @@ pub const MAX_COLUMNS: usize = 1_000_000;
 
 /// The x columns themselves (PRML 3.1): for a design matrix of your own.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(tag = "kind", rename = "linear")
+)]
 pub struct Linear {
     columns: usize,
 }

@@ -6,7 +6,11 @@ use crate::{Basis, Error, MAX_DEGREE, Span};
 ///
 /// One prior precision for all powers suits few data sets: prefer [`Polynomial`](crate::Polynomial).
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(tag = "kind", rename = "monomial")
+)]
 pub struct Monomial {
     degree: usize,
 }
@@ -48,8 +52,11 @@ impl Basis for Monomial {
     }
 
     fn integral(&self, function: usize, span: Span) -> f64 {
-        let power = function as i32 + 2;
-        (span.high.powi(power) - span.low.powi(power)) / f64::from(power)
+        // The difference of the two powers, factored so that nothing cancels far from zero.
+        let power = function as i32 + 1;
+        let mean = (0..=power).map(|k| span.low.powi(k) * span.high.powi(power - k)).sum::<f64>()
+            / f64::from(power + 1);
+        span.length() * mean
     }
 
     fn validate(&self) -> Result<(), Error> {

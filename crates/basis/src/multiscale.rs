@@ -3,7 +3,11 @@ use crate::{Basis, Bump, Error, Span};
 
 /// Gaussians of several widths, each at its own centre: the basis of the automatic fit.
 #[derive(Debug, Clone, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(tag = "kind", rename = "multiscale")
+)]
 pub struct Multiscale {
     bumps: Vec<Bump>,
 }

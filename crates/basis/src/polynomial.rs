@@ -8,7 +8,11 @@ pub const MAX_DEGREE: usize = 5_000;
 
 /// Legendre polynomials `P₁ … P_degree`, orthogonal on a span of x. The bias is `P₀`.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(tag = "kind", rename = "polynomial")
+)]
 pub struct Polynomial {
     span: Span,
     degree: usize,

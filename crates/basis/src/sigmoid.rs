@@ -4,7 +4,11 @@ use crate::{Basis, Error, Span, simd};
 
 /// Evenly spaced logistic steps of one scale `s`: `1 / (1 + exp(−(x − μ)/s))` (PRML 3.5, 3.6).
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(tag = "kind", rename = "sigmoid")
+)]
 pub struct Sigmoid {
     centres: Centres,
     scale: f64,

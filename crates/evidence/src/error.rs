@@ -24,6 +24,11 @@ pub enum Error {
     /// A curve needs x to vary.
     #[error("every x is {0:?}; a curve needs at least two different values of x")]
     ConstantX(f64),
+    /// Double precision cannot hold one curve across so wide a range.
+    #[error(
+        "x = {0:?} is over 1e12 times further out than the other x are spread; remove it, or fit the logarithm of x"
+    )]
+    FarX(f64),
     /// The least-squares fit passes through every point.
     #[error("there is no maximum-likelihood beta, because the least-squares fit leaves no residual")]
     NoResidual,

@@ -223,18 +223,18 @@ impl Method {
     }
 
     fn held(&self, system: &System, least_rss: impl FnOnce() -> Result<f64, Error>) -> Result<Held, Error> {
-        let scale = Scale(system.units());
+        let scale = Scale::new(system.units());
         let beta = match (self.beta, system.units().known_noise) {
-            (Beta::Estimated, known) => known.map(|_| scale.own_beta(1.0)),
+            (Beta::Estimated, known) => known.map(|_| scale.beta.inward(1.0)),
             (_, Some(_)) => return Err(Error::Conflict("beta", "absolute sigma")),
-            (Beta::Held(beta), None) => Some(scale.own_beta(beta)),
+            (Beta::Held(beta), None) => Some(scale.beta.inward(beta)),
             (Beta::MaximumLikelihood, None) => Some(
                 Some(system.rows() as f64 / least_rss()?)
                     .filter(|beta| beta.is_finite())
                     .ok_or(Error::NoResidual)?,
             ),
         };
-        Ok(Held { alpha: self.alpha.map(|alpha| scale.own_alpha(alpha)), beta })
+        Ok(Held { alpha: self.alpha.map(|alpha| scale.alpha.inward(alpha)), beta })
     }
 
     fn solve(&self, system: System, rows: Rows) -> Result<(System, Solution, Choice), Error> {
@@ -243,7 +243,7 @@ impl Method {
         match self.penalty {
             Penalty::Relevance => relevance::determine(&system, held()?),
             Penalty::Fixed(lambda) => {
-                let lambda = Scale(system.units()).own_lambda(lambda);
+                let lambda = Scale::new(system.units()).lambda.inward(lambda);
                 let solution = system.solve(lambda)?;
                 let choice =
                     Choice::with_penalty(lambda, held()?, solution.terms, system.units(), Stop::Given);
@@ -275,7 +275,7 @@ impl Method {
         let (lambda, error, stop) = match (self.penalty, held) {
             (Penalty::Relevance, _) => return Err(Error::Conflict("ard", "a path of penalties")),
             (Penalty::Fixed(lambda), _) => {
-                return Ok((penalised(Scale(units).own_lambda(lambda), Stop::Given), None));
+                return Ok((penalised(Scale::new(units).lambda.inward(lambda), Stop::Given), None));
             }
             (Penalty::Reestimated(iteration), _) => return Ok((iteration.run(spectrum, held, units), None)),
             (Penalty::Evidence, Held { alpha: Some(alpha), beta: Some(beta) }) => {

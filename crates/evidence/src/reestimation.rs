@@ -37,12 +37,14 @@ impl Reestimation {
         let Some((smallest, largest)) = spectrum.extremes().filter(|_| total > 0.0) else {
             return crate::search::maximise(spectrum, held, units);
         };
-        let scale = Scale(units);
-        let mut beta =
-            held.beta.or(self.start_beta.map(|beta| scale.own_beta(beta))).unwrap_or(units.freedom / total);
+        let scale = Scale::new(units);
+        let mut beta = held
+            .beta
+            .or(self.start_beta.map(|beta| scale.beta.inward(beta)))
+            .unwrap_or(units.freedom / total);
         let mut alpha = held
             .alpha
-            .or(self.start_alpha.map(|alpha| scale.own_alpha(alpha)))
+            .or(self.start_alpha.map(|alpha| scale.alpha.inward(alpha)))
             .unwrap_or(1e-3 * largest * beta);
         let (mut trace, mut stop) =
             (Vec::new(), if self.iterations.is_some() { Stop::StepsTaken } else { Stop::StepLimit });

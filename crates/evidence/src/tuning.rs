@@ -157,16 +157,16 @@ impl Choice {
     }
 
     pub(crate) fn tuning(self, units: Units, rows: usize, rank: Option<usize>) -> Tuning {
-        let (scale, bias) = (Scale(units), rows - units.freedom as usize);
+        let (scale, bias) = (Scale::new(units), rows - units.freedom as usize);
         let step = |step: Step| Step {
             gamma: step.gamma + bias as f64,
-            alpha: scale.alpha(step.alpha),
-            beta: scale.beta(step.beta),
+            alpha: scale.alpha.outward(step.alpha),
+            beta: scale.beta.outward(step.beta),
         };
         Tuning {
-            lambda: Some(scale.lambda(self.lambda)),
-            alpha: Some(scale.alpha(self.alpha)),
-            beta: Some(scale.beta(self.beta)),
+            lambda: Some(scale.lambda.outward(self.lambda)),
+            alpha: Some(scale.alpha.outward(self.alpha)),
+            beta: Some(scale.beta.outward(self.beta)),
             gamma: self.terms.gamma + bias as f64,
             log_evidence: self.log_evidence,
             two_alpha_ew: if self.terms.weight_square > 0.0 {
@@ -185,54 +185,36 @@ impl Choice {
     }
 }
 
-/// Precisions from a system's units to the user's, and back.
-#[derive(Clone, Copy)]
-pub(crate) struct Scale(pub(crate) Units);
+/// For each precision, the factor from a system's units to the user's.
+pub(crate) struct Scale {
+    pub(crate) alpha: Factor,
+    pub(crate) beta: Factor,
+    pub(crate) lambda: Factor,
+}
 
 impl Scale {
-    /// For α, β and λ, the factor that takes the square root to the user's units. Absolute σ are not
-    /// scaled to a mean of 1 there.
-    fn factors(self) -> [f64; 3] {
-        let Units { target, root_lambda, known_noise, .. } = self.0;
+    pub(crate) fn new(Units { target, root_lambda, known_noise, .. }: Units) -> Self {
+        // In the user's units, absolute σ are not scaled to a mean of 1.
         let sigma = known_noise.unwrap_or(1.0);
-        [root_lambda / target, sigma / target, root_lambda / sigma]
-            .map(|factor| factor.clamp(f64::MIN_POSITIVE, f64::MAX))
+        let [alpha, beta, lambda] = [root_lambda / target, sigma / target, root_lambda / sigma]
+            .map(|root| Factor { root: root.clamp(f64::MIN_POSITIVE, f64::MAX) });
+        Self { alpha, beta, lambda }
     }
+}
 
-    fn outward(self, which: usize, value: f64) -> f64 {
-        value * self.factors()[which] * self.factors()[which]
+/// A factor held by its square root, since it may itself overflow.
+#[derive(Clone, Copy)]
+pub(crate) struct Factor {
+    root: f64,
+}
+
+impl Factor {
+    fn outward(self, value: f64) -> f64 {
+        value * self.root * self.root
     }
 
     /// Precisions beyond these limits act like zero or infinity, but keep every formula finite.
-    fn inward(self, which: usize, value: f64) -> f64 {
-        if value == 0.0 {
-            0.0
-        } else {
-            (value / self.factors()[which] / self.factors()[which]).clamp(1e-150, 1e150)
-        }
-    }
-
-    pub(crate) fn alpha(self, alpha: f64) -> f64 {
-        self.outward(0, alpha)
-    }
-
-    pub(crate) fn beta(self, beta: f64) -> f64 {
-        self.outward(1, beta)
-    }
-
-    pub(crate) fn lambda(self, lambda: f64) -> f64 {
-        self.outward(2, lambda)
-    }
-
-    pub(crate) fn own_alpha(self, alpha: f64) -> f64 {
-        self.inward(0, alpha)
-    }
-
-    pub(crate) fn own_beta(self, beta: f64) -> f64 {
-        self.inward(1, beta)
-    }
-
-    pub(crate) fn own_lambda(self, lambda: f64) -> f64 {
-        self.inward(2, lambda)
+    pub(crate) fn inward(self, value: f64) -> f64 {
+        if value == 0.0 { 0.0 } else { (value / self.root / self.root).clamp(1e-150, 1e150) }
     }
 }

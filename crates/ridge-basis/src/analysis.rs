@@ -109,7 +109,7 @@ impl Labelled {
     }
 
     /// A value of x for people to read: to about a millionth of the range, and a time to the second.
-    fn place(&self, x: f64) -> String {
+    pub(crate) fn place(&self, x: f64) -> String {
         const SECONDS: f64 = 86_400.0;
         let length = self.model.spans()[0].length();
         match self.columns.x[0].kind {
@@ -219,76 +219,5 @@ impl<'a> Analysis<'a> {
         let of_fit =
             self.diagnostics.warnings.iter().map(|warning| warning.describe(noun, |row| source.line_of(row)));
         source.warnings().into_iter().chain(of_fit).collect()
-    }
-
-    /// The report, as `(topic, sentence)`.
-    pub fn describe(&self) -> Vec<(&'static str, String)> {
-        let (table, model) = (self.table, self.model());
-        let place = |x: f64| self.fitted.place(x);
-        let column = |column: &Column| format!("{} (column {})", column.name, column.position);
-        let x = match &table.x_columns[..] {
-            [only] => format!(
-                "{}, from {} to {}",
-                column(only),
-                place(model.spans()[0].low),
-                place(model.spans()[0].high)
-            ),
-            [first, .., last] if table.x_columns.len() > 4 => {
-                format!("{} columns, {} to {}", table.x_columns.len(), column(first), column(last))
-            }
-            all => all.iter().map(column).collect::<Vec<_>>().join(", "),
-        };
-        let skipped = Some(table.source.skipped())
-            .filter(|&rows| rows > 0)
-            .map_or_else(String::new, |rows| format!(", {rows} skipped"));
-        let mut lines = vec![
-            ("data", format!("{}: {} rows{skipped}", table.source, table.y.len())),
-            ("x", x),
-            ("y", column(&table.y_column)),
-        ];
-        lines.extend(table.sigma_column.as_ref().map(|sigma| ("sigma", column(sigma))));
-        lines.extend(model.describe(place));
-        let (rmse, loo_rmse) = (Rounded(model.tuning().rmse, 4), Rounded(self.diagnostics.loo_rmse, 4));
-        lines.push((
-            "error",
-            format!("{rmse} on the fitted rows, {loo_rmse} on each row left out (root mean square)"),
-        ));
-        let counting =
-            if table.x_columns[0].kind == Kind::Date { "   (x in days since 1970-01-01)" } else { "" };
-        lines.extend(model.equation().map(|equation| ("equation", format!("y = {equation}{counting}"))));
-        lines
-    }
-}
-
-impl std::fmt::Display for Analysis<'_> {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        const MOST_LISTED: usize = 30;
-        self.describe().iter().try_for_each(|(topic, text)| writeln!(out, "{topic:<11}{text}"))?;
-        let model = self.model();
-        let (names, values, sds) = match (model.basis(), model.powers()) {
-            (Family::Linear(_), _) => {
-                (self.fitted.coefficient_names(), model.coefficients(), model.coefficient_sd())
-            }
-            (_, Some(powers)) => (
-                (0..powers.sd.len()).map(|power| format!("x^{power}")).collect(),
-                powers.coefficients,
-                powers.sd,
-            ),
-            _ => return Ok(()),
-        };
-        // Of many coefficients, those that stand out most from their errors are listed.
-        let mut listed: Vec<_> =
-            (0..values.len()).filter(|&k| values[k] != 0.0 || values.len() <= MOST_LISTED).collect();
-        listed.sort_by(|&a, &b| (values[b] / sds[b]).abs().total_cmp(&(values[a] / sds[a]).abs()));
-        listed.truncate(MOST_LISTED);
-        listed.sort_unstable();
-        writeln!(out, "\n{:>18}  {:>14}  term", "coefficient", "standard error")?;
-        listed.iter().try_for_each(|&k| {
-            writeln!(out, "{:>18}  {:>14}  {}", Rounded(values[k], 10), Rounded(sds[k], 4), names[k])
-        })?;
-        match values.len() - listed.len() {
-            0 => Ok(()),
-            more => writeln!(out, "{:>18}  and {more} more that stand out less", "…"),
-        }
     }
 }

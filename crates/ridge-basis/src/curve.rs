@@ -42,6 +42,15 @@ impl<B: Basis> Curve<B> {
         Self { parts, spans, widens, envelope: OnceLock::new() }
     }
 
+    pub(crate) fn map<C: Basis>(self, convert: impl Fn(B) -> C) -> Curve<C> {
+        let parts = self.parts.into_iter().map(|Part { share, basis, posterior }| Part {
+            share,
+            basis: convert(basis),
+            posterior,
+        });
+        Curve::new(parts.collect(), self.spans, self.widens)
+    }
+
     fn mix(&self, of_part: impl Fn(&Part<B>) -> Vec<Estimate>) -> Vec<Estimate> {
         if let [only] = &self.parts[..] {
             return of_part(only);
@@ -90,11 +99,7 @@ impl<B: Basis> Curve<B> {
         let own = self.spans[0];
         let reach = if self.widens { own } else { Span::around(own.at(0.5), 2.0 * own.length()) };
         let span = Span { low: span.low.max(reach.low), high: span.high.min(reach.high) };
-        let exact = |x: &[f64]| {
-            x.par_chunks(self.task_rows())
-                .flat_map_iter(|x| self.unwidened(aview1(x).insert_axis(Axis(1)), order))
-                .collect()
-        };
+        let exact = |x: &[f64]| self.along(x, order);
         (self.spans.len() == 1 && span.low < span.high)
             .then(|| Table::new(span, points, |span| self.finest_scale(span), exact))?
     }

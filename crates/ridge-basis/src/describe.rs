@@ -83,7 +83,8 @@ impl Model {
             Family::Polynomial(_) => format!("a polynomial of degree {count}"),
             Family::Monomial(_) => format!("raw powers up to degree {count}"),
             Family::Linear(_) => format!("linear in {count} column{plural}"),
-            _ => return self.describe_automatic(),
+            _ if self.is_automatic() => return self.describe_automatic(),
+            _ => format!("{count} Gaussian{plural} of given widths"),
         };
         let bias = match self.bias {
             Bias::Free => "a free constant",

@@ -27,6 +27,9 @@ pub enum Error {
     /// A saved model cannot be read.
     #[error("not a ridge-basis model, or a damaged one: {0}")]
     Damaged(String),
+    /// A basis of the user's own cannot be serialised.
+    #[error("cannot be saved: {0}")]
+    Unsavable(String),
     /// A saved model is from a later release.
     #[error("the model has format version {0}, which needs a newer ridge-basis")]
     Version(u64),

@@ -3,7 +3,7 @@ use ridge_basis_basis::{Basis, Family};
 use ridge_basis_evidence::{Automatic, Beta, Method, Noise, Shape};
 use ridge_basis_ridge::{Data, Points, Summary};
 
-use crate::settings::Plan;
+use crate::plan::Plan;
 use crate::{Error, Fit, Model, varying};
 
 /// Fits a curve with no settings: the automatic fit for one x column, or a linear one for several.

@@ -13,19 +13,23 @@ pub mod figures;
 mod fit;
 mod model;
 mod peaks;
+mod plan;
 mod predict;
 mod regression;
+#[cfg(feature = "io")]
+mod report;
 #[cfg(feature = "serde")]
 mod saved;
 mod scan;
 mod script;
 mod settings;
 mod varying;
+mod warning;
 
 #[cfg(feature = "io")]
 pub use analysis::{Analysis, Labelled};
 pub use describe::Rounded;
-pub use diagnostics::{Diagnostics, Warning};
+pub use diagnostics::Diagnostics;
 pub use error::Error;
 pub use fit::fit;
 pub use model::{Model, Powers};
@@ -45,6 +49,7 @@ pub use ridge_basis_ridge::{BACKEND, Data, Estimate, Points, Solver};
 pub use scan::{Over, Scan, ScanPoint, Sweep};
 pub use script::GaussScript;
 pub use settings::{BasisKind, Fit, Select};
+pub use warning::Warning;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]

@@ -11,7 +11,7 @@ const MOST_POWERS: usize = 100;
 
 /// A fitted model: the posterior of a curve, and the noise about it.
 #[derive(Debug, Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(remote = "Self"))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Model<B = Family> {
     pub(crate) curve: Curve<B>,
     pub(crate) bias: Bias,
@@ -129,6 +129,15 @@ impl<B: Basis> Model<B> {
                 basis: "an average of several bases",
             }),
         }
+    }
+
+    /// The same model on a [`Family`], which can also describe itself and give a polynomial's powers.
+    pub fn into_family(self) -> Model
+    where
+        B: Into<Family>,
+    {
+        let Self { curve, bias, tuning, noise, loo_rmse, spikes, low_parts } = self;
+        Model { curve: curve.map(B::into), bias, tuning, noise, loo_rmse, spikes, low_parts }
     }
 
     pub(crate) fn is_automatic(&self) -> bool {

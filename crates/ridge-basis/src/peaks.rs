@@ -66,12 +66,14 @@ impl<B: Basis> Model<B> {
     /// Points across `span` that are close enough to follow every detail of the curve.
     pub(crate) fn fine_grid(&self, span: Span) -> Vec<f64> {
         const PIECES: usize = 256;
+        // A polynomial's scale shrinks with the span that is asked about, but its detail does not.
+        let overall = self.curve.finest_scale(span).unwrap_or(0.0);
         let piece = |ends: &[f64]| {
             let piece = Span { low: ends[0], high: ends[1] };
             let points = self
                 .curve
                 .finest_scale(piece)
-                .map_or(16.0, |scale| (6.0 * piece.length() / scale).clamp(2.0, 8192.0).ceil());
+                .map_or(16.0, |scale| (6.0 * piece.length() / scale.max(overall)).clamp(2.0, 8192.0).ceil());
             (0..points as usize).map(move |index| piece.at(index as f64 / points))
         };
         span.grid(PIECES + 1).windows(2).flat_map(piece).chain([span.high]).collect()

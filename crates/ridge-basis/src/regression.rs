@@ -13,7 +13,8 @@ const WAITING: usize = 1 << 16;
 /// Rows summarised on a fixed basis as they arrive, in memory that does not grow with them.
 ///
 /// Observe chunks of any size, merge with other streams, and fit at any time, as often as you like.
-/// With the `serde` feature a stream can be sent to another process and merged there.
+/// With the `serde` feature, `to_json` and `from_json` take a stream to another process. The penalty is
+/// on the functions as they are, unless [`fit`](Self::fit) is told to [`standardize`](Fit::standardize).
 ///
 /// ```
 /// use ridge_basis::{Gaussian, Regression};
@@ -27,25 +28,22 @@ const WAITING: usize = 1 << 16;
 /// # Ok::<(), ridge_basis::Error>(())
 /// ```
 #[derive(Debug, Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(remote = "Self"))]
 pub struct Regression<B> {
-    basis: B,
-    solver: Solver,
-    summary: Option<Summary>,
+    pub(crate) basis: B,
+    pub(crate) solver: Solver,
+    pub(crate) summary: Option<Summary>,
     waiting: Waiting,
-    /// Whether the σ of the rows so far were absolute.
-    absolute: Option<bool>,
     /// The range of x on which the basis has proved finite.
-    #[cfg_attr(feature = "serde", serde(skip))]
-    seen: Option<Span>,
+    seen: Span,
 }
 
+/// Rows of small chunks that are not yet in the summary.
 #[derive(Debug, Clone, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Waiting {
     x: Vec<f64>,
     t: Vec<f64>,
     sigma: Vec<f64>,
+    absolute: bool,
 }
 
 impl<B: Basis + Clone> Regression<B> {
@@ -56,7 +54,7 @@ impl<B: Basis + Clone> Regression<B> {
 
     /// The same, with a chosen route for reducing the rows.
     pub fn with_solver(basis: B, solver: Solver) -> Self {
-        Self { basis, solver, summary: None, waiting: Waiting::default(), absolute: None, seen: None }
+        Self { basis, solver, summary: None, waiting: Waiting::default(), seen: Span::EMPTY }
     }
 
     /// How many rows have been observed.
@@ -79,33 +77,33 @@ impl<B: Basis + Clone> Regression<B> {
     /// The stream is then as it was.
     pub fn observe_data(&mut self, data: &Data) -> Result<(), Error> {
         data.suit(&self.basis)?;
+        if data.rows() == 0 {
+            return Ok(());
+        }
         let absolute = data.known_noise().is_some();
-        match self.absolute {
-            _ if data.rows() == 0 => return Ok(()),
-            Some(before) if before != absolute => return Err(DataError::Mismatch("kinds of sigma").into()),
-            _ => (),
+        self.check_sigma(absolute)?;
+        let kept = || (0..data.t().len()).filter(|&row| data.root_weight(row) > 0.0);
+        let sigma = |row: usize| data.typical_sigma() / data.root_weight(row);
+        // Rows wait together only if their σ are close enough to be valid as one set.
+        let first = self.waiting.sigma.first().copied().unwrap_or(data.typical_sigma());
+        if data.x().len() >= WAITING / 4 || kept().any(|row| !(1e-4..1e4).contains(&(sigma(row) / first))) {
+            return self.add(Summary::new(&self.basis, data, self.solver)?);
         }
-        if data.x().len() >= WAITING / 4 {
-            self.add(Summary::new(&self.basis, data, self.solver)?)?;
-        } else {
-            // A row must be refused now or never. A smooth basis can only fail beyond what it has seen.
-            if self.basis.finest_scale(data.span()).is_none()
-                || self.seen.is_none_or(|seen| seen.join(data.span()) != seen)
-            {
-                data.check_finite(&self.basis)?;
-                self.seen = Some(self.seen.unwrap_or(Span::EMPTY).join(data.span()));
-            }
-            if self.waiting.x.len() >= WAITING.max(data.x().ncols().pow(2)) {
-                self.summary = self.whole()?.map(Cow::into_owned);
-                self.waiting = Waiting::default();
-            }
-            for row in (0..data.t().len()).filter(|&row| data.root_weight(row) > 0.0) {
-                self.waiting.x.extend(data.x().row(row));
-                self.waiting.t.push(data.t()[row]);
-                self.waiting.sigma.push(data.typical_sigma() / data.root_weight(row));
-            }
+        // A row must be refused now or never. A smooth basis can only fail beyond what it has seen.
+        if self.basis.finest_scale(data.span()).is_none() || self.seen.join(data.span()) != self.seen {
+            data.check_finite(&self.basis)?;
+            self.seen = self.seen.join(data.span());
         }
-        self.absolute = Some(absolute);
+        if self.waiting.x.len() >= WAITING.max(data.x().ncols().pow(2)) {
+            self.summary = self.whole()?.map(Cow::into_owned);
+            self.waiting = Waiting::default();
+        }
+        self.waiting.absolute = absolute;
+        for row in kept() {
+            self.waiting.x.extend(data.x().row(row));
+            self.waiting.t.push(data.t()[row]);
+            self.waiting.sigma.push(sigma(row));
+        }
         Ok(())
     }
 
@@ -120,12 +118,9 @@ impl<B: Basis + Clone> Regression<B> {
         if self.basis != other.basis {
             return Err(DataError::Mismatch("bases").into());
         }
-        if self.absolute.zip(other.absolute).is_some_and(|(own, other)| own != other) {
-            return Err(DataError::Mismatch("kinds of sigma").into());
-        }
-        other.whole()?.map_or(Ok(()), |summary| self.add(summary.into_owned()))?;
-        self.absolute = self.absolute.or(other.absolute);
-        Ok(())
+        let Some(summary) = other.whole()? else { return Ok(()) };
+        self.check_sigma(summary.is_absolute())?;
+        self.add(summary.into_owned())
     }
 
     /// The fit at a given penalty.
@@ -160,51 +155,34 @@ impl<B: Basis + Clone> Regression<B> {
         Ok(Model::new(self.basis.clone(), method.bias, method.fit(&summary, None)?, &summary))
     }
 
+    fn check_sigma(&self, absolute: bool) -> Result<(), Error> {
+        let before = self.summary.as_ref().map_or(self.waiting.absolute, Summary::is_absolute);
+        if self.rows() > 0 && before != absolute {
+            Err(DataError::Mismatch("kinds of sigma").into())
+        } else {
+            Ok(())
+        }
+    }
+
     fn add(&mut self, summary: Summary) -> Result<(), Error> {
         self.summary = Some(if let Some(own) = &self.summary { own.merge(&summary)? } else { summary });
         Ok(())
     }
 
     /// The summary of every row, those that wait included.
-    fn whole(&self) -> Result<Option<Cow<'_, Summary>>, Error> {
-        let Waiting { x, t, sigma } = &self.waiting;
+    pub(crate) fn whole(&self) -> Result<Option<Cow<'_, Summary>>, Error> {
+        let Waiting { x, t, sigma, absolute } = &self.waiting;
         if t.is_empty() {
             return Ok(self.summary.as_ref().map(Cow::Borrowed));
         }
-        let x = ArrayView2::from_shape((t.len(), self.basis.inputs()), x)
-            .map_err(|_| DataError::Damaged("stream"))?;
+        let x =
+            ArrayView2::from_shape((t.len(), self.basis.inputs()), x).expect("a whole row waits each time");
         let data = match Data::new(x, t)? {
-            data if self.absolute == Some(true) => data.absolute_sigma(sigma)?,
+            data if *absolute => data.absolute_sigma(sigma)?,
             data if sigma.iter().all(|&sigma| sigma == 1.0) => data,
             data => data.sigma(sigma)?,
         };
         let fresh = Summary::new(&self.basis, &data, self.solver)?;
         Ok(Some(Cow::Owned(if let Some(own) = &self.summary { own.merge(&fresh)? } else { fresh })))
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<B: serde::Serialize + Basis + Clone> serde::Serialize for Regression<B> {
-    /// Waiting rows are summarised first, so the size does not depend on the rows.
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let summary = self.whole().map_err(serde::ser::Error::custom)?.map(Cow::into_owned);
-        Self::serialize(
-            &Self { summary, absolute: self.absolute, ..Self::with_solver(self.basis.clone(), self.solver) },
-            serializer,
-        )
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<'de, B: serde::Deserialize<'de> + Basis> serde::Deserialize<'de> for Regression<B> {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let stream = Self::deserialize(deserializer)?;
-        stream.basis.validate().map_err(serde::de::Error::custom)?;
-        stream
-            .summary
-            .iter()
-            .try_for_each(|summary| summary.validate(&stream.basis))
-            .map_err(serde::de::Error::custom)?;
-        Ok(stream)
     }
 }

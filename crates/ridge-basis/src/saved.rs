@@ -1,13 +1,17 @@
-//! Models as JSON that carries a format version and reproduces predictions exactly.
+//! Models and streams as JSON that carries a format version and reproduces predictions exactly.
 
-use ridge_basis_basis::Basis;
+use ridge_basis_basis::{Basis, Bias};
+use ridge_basis_evidence::{NoiseProfile, Tuning};
+use ridge_basis_ridge::{Solver, Summary};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::curve::Curve;
 use crate::errors::DataError;
-use crate::{Error, Model};
+use crate::{Error, Model, Regression};
 
-const FORMAT: &str = "ridge-basis model";
+const MODEL: &str = "ridge-basis model";
+const STREAM: &str = "ridge-basis stream";
 /// Raise this with any change that an earlier release could not read, and keep reading the old ones.
 const VERSION: u64 = 1;
 
@@ -31,21 +35,35 @@ pub(crate) struct Saved<M, C> {
 
 impl<M, C> Saved<M, C> {
     pub(crate) fn new(model: M, columns: Option<C>) -> Self {
-        Self { format: FORMAT, version: VERSION, columns, model }
+        Self { format: MODEL, version: VERSION, columns, model }
     }
 }
 
 impl<M: DeserializeOwned, C: DeserializeOwned> Saved<M, C> {
     pub(crate) fn parse(json: &[u8]) -> Result<Self, Error> {
-        let damaged = |error: serde_json::Error| Error::Damaged(error.to_string());
-        match serde_json::from_slice(json).map_err(damaged)? {
-            Header { format, .. } if format != FORMAT => {
-                Err(Error::Damaged(format!("its format is {format:?}")))
-            }
-            Header { version: VERSION, .. } => serde_json::from_slice(json).map_err(damaged),
-            Header { version, .. } => Err(Error::Version(version)),
+        parse(json, MODEL)
+    }
+}
+
+impl Header {
+    fn check(self, format: &str) -> Result<(), Error> {
+        match self.version {
+            _ if self.format != format => Err(Error::Damaged(format!("its format is {:?}", self.format))),
+            VERSION => Ok(()),
+            version => Err(Error::Version(version)),
         }
     }
+}
+
+/// Reads the header first, since a later version may differ in anything else.
+fn parse<T: DeserializeOwned>(json: &[u8], format: &str) -> Result<T, Error> {
+    let damaged = |error: serde_json::Error| Error::Damaged(error.to_string());
+    serde_json::from_slice::<Header>(json).map_err(damaged)?.check(format)?;
+    serde_json::from_slice(json).map_err(damaged)
+}
+
+fn unsavable(error: serde_json::Error) -> Error {
+    Error::Unsavable(error.to_string())
 }
 
 impl<B: Basis> Model<B> {
@@ -53,11 +71,11 @@ impl<B: Basis> Model<B> {
     ///
     /// # Errors
     /// Your own basis fails to serialise.
-    pub fn to_json(&self) -> Result<String, serde_json::Error>
+    pub fn to_json(&self) -> Result<String, Error>
     where
         B: Serialize,
     {
-        serde_json::to_string(&Saved::<_, ()>::new(self, None))
+        serde_json::to_string(&Saved::<_, ()>::new(self, None)).map_err(unsavable)
     }
 
     /// A model from [`to_json`](Self::to_json) or `ridge fit --save`, of this or any earlier release.
@@ -87,15 +105,81 @@ impl<B: Basis> Model<B> {
     }
 }
 
-impl<B: Serialize> Serialize for Model<B> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Self::serialize(self, serializer)
-    }
+/// A model's fields as they were read.
+#[derive(Deserialize)]
+struct Unchecked<B> {
+    curve: Curve<B>,
+    bias: Bias,
+    tuning: Tuning,
+    noise: Option<NoiseProfile>,
+    #[serde(with = "ridge_basis_evidence::unbounded::optional")]
+    loo_rmse: Option<f64>,
+    spikes: Vec<usize>,
+    low_parts: Vec<f64>,
 }
 
 impl<'de, B: Deserialize<'de> + Basis> Deserialize<'de> for Model<B> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let model = Self::deserialize(deserializer)?;
+        let Unchecked { curve, bias, tuning, noise, loo_rmse, spikes, low_parts } =
+            Unchecked::deserialize(deserializer)?;
+        let model = Self { curve, bias, tuning, noise, loo_rmse, spikes, low_parts };
         model.validate().map(|()| model).map_err(serde::de::Error::custom)
+    }
+}
+
+/// A stream as it is saved: with no waiting rows, so its size does not depend on the rows.
+#[derive(Serialize, Deserialize)]
+struct Stream<B> {
+    format: String,
+    version: u64,
+    basis: B,
+    solver: Solver,
+    summary: Option<Summary>,
+}
+
+impl<B: Basis + Clone> Regression<B> {
+    /// The stream as JSON, to keep or to merge elsewhere.
+    ///
+    /// # Errors
+    /// Your own basis fails to serialise.
+    pub fn to_json(&self) -> Result<String, Error>
+    where
+        B: Serialize,
+    {
+        serde_json::to_string(self).map_err(unsavable)
+    }
+
+    /// A stream from [`to_json`](Self::to_json), of this or any earlier release.
+    ///
+    /// # Errors
+    /// The text is not such a stream, is damaged, or is from a later release.
+    pub fn from_json(json: &str) -> Result<Self, Error>
+    where
+        B: DeserializeOwned,
+    {
+        parse(json.as_bytes(), STREAM)
+    }
+}
+
+impl<B: Serialize + Basis + Clone> Serialize for Regression<B> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let summary = self.whole().map_err(serde::ser::Error::custom)?.map(std::borrow::Cow::into_owned);
+        Stream { format: STREAM.into(), version: VERSION, basis: &self.basis, solver: self.solver, summary }
+            .serialize(serializer)
+    }
+}
+
+impl<'de, B: Deserialize<'de> + Basis + Clone> Deserialize<'de> for Regression<B> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Stream::<B> { format, version, basis, solver, summary } = Stream::deserialize(deserializer)?;
+        let checked = || {
+            Header { format, version }.check(STREAM)?;
+            basis.validate()?;
+            summary.iter().try_for_each(|summary| summary.validate(&basis)).map_err(Error::from)
+        };
+        checked().map_err(serde::de::Error::custom)?;
+        let mut stream = Self::with_solver(basis, solver);
+        stream.summary = summary;
+        Ok(stream)
     }
 }

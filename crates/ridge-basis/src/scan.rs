@@ -4,7 +4,7 @@ use ridge_basis_evidence::{Method, Tuning};
 use ridge_basis_ridge::Data;
 
 use crate::errors::MethodError;
-use crate::settings::Plan;
+use crate::plan::Plan;
 use crate::{BasisKind, Error, Fit, Noise, Select};
 
 /// The most values that one scan may take.
@@ -28,7 +28,13 @@ pub enum Over {
 impl Over {
     /// Its name as a setting.
     pub fn name(self) -> &'static str {
-        ["degree", "count", "width", "alpha", "lambda"][self as usize]
+        match self {
+            Self::Degree => "degree",
+            Self::Count => "count",
+            Self::Width => "width",
+            Self::Alpha => "alpha",
+            Self::Lambda => "lambda",
+        }
     }
 
     pub(crate) fn is_whole(self) -> bool {
@@ -76,15 +82,15 @@ impl Fit {
     /// The swept setting is also given, the sweep is out of range, or as [`fit_data`](Self::fit_data).
     pub fn scan(&self, data: &Data, over: Over, sweep: Sweep) -> Result<Scan, Error> {
         let columns = data.x().ncols();
-        let given = [
-            self.degree.is_some(),
-            self.count.is_some(),
-            self.width.or(self.scale).is_some(),
-            self.alpha.is_some(),
-            self.lambda.is_some(),
-        ];
+        let is_given = match over {
+            Over::Degree => self.degree.is_some(),
+            Over::Count => self.count.is_some(),
+            Over::Width => self.width.or(self.scale).is_some(),
+            Over::Alpha => self.alpha.is_some(),
+            Over::Lambda => self.lambda.is_some(),
+        };
         let refused = [
-            (given[over as usize], over.name()),
+            (is_given, over.name()),
             (self.ard, "ard"),
             (self.noise == Some(Noise::Varying), "varying noise"),
         ];

@@ -1,8 +1,10 @@
 //! Noise that changes along x, on any basis: fit, re-estimate the noise from the residuals, and again.
 
+use rayon::prelude::*;
 use ridge_basis_basis::Basis;
 use ridge_basis_evidence::{NoiseField, Tally};
 use ridge_basis_ridge::Data;
+use ridge_basis_ridge::parallel::pieces;
 
 use crate::{Error, Model};
 
@@ -18,18 +20,21 @@ pub(crate) fn fit<B: Basis>(
     if unit == 0.0 || unit.is_infinite() {
         return Ok(model);
     }
-    let (x, t) = data.columns(0..data.t().len());
-    let mut rows: Vec<_> = (0..x.len()).filter(|&row| data.root_weight(row) > 0.0).collect();
-    rows.sort_by(|&a, &b| x[a].total_cmp(&x[b]));
-    let bins: Vec<_> = rows.chunks(rows.len().div_ceil(NoiseField::MOST_BINS)).collect();
-    let mut field = NoiseField::new(bins.iter().map(|bin| x[bin[bin.len() / 2]]).collect(), 1.0);
-    let mut weights = vec![0.0; x.len()];
+    let (all_x, all_t) = data.columns(0..data.t().len());
+    let kept = (0..all_x.len())
+        .map(|row| [all_x[row], all_t[row], data.root_weight(row)])
+        .filter(|row| row[2] > 0.0);
+    let mut rows: Vec<_> = kept.collect();
+    rows.par_sort_by(|a, b| a[0].total_cmp(&b[0]));
+    let [x, t, root_weights] = [0, 1, 2].map(|field| rows.iter().map(|row| row[field]).collect::<Vec<_>>());
+    let bins: Vec<_> = pieces(0..x.len(), x.len().div_ceil(NoiseField::MOST_BINS)).collect();
+    let mut field = NoiseField::new(bins.iter().map(|bin| x[bin.start.midpoint(bin.end)]).collect(), 1.0);
     for _ in 0..MOST_ROUNDS {
-        let band = model.predict(&*x)?;
-        let tally = |bin: &&[usize]| {
+        let band = model.predict(&x)?;
+        let tally = |bin: &std::ops::Range<usize>| {
             let mut tally = Tally::default();
-            for &row in *bin {
-                let root_weight = data.root_weight(row);
+            for row in bin.clone() {
+                let root_weight = root_weights[row];
                 let leverage = (root_weight * band.sd[row] / model.noise_sd_at(x[row])).powi(2);
                 tally += Tally {
                     freedom: 1.0 - leverage,
@@ -40,8 +45,9 @@ pub(crate) fn fit<B: Basis>(
         };
         let change = field.update(&bins.iter().map(tally).collect::<Vec<_>>());
         let profile = field.profile();
-        rows.iter().for_each(|&row| weights[row] = (data.root_weight(row) / profile.at(x[row])).powi(2));
-        let weighted = Data::new(&*x, &*t)?.weights(&weights)?;
+        let weights: Vec<_> =
+            rows.par_iter().map(|&[x, _, root_weight]| (root_weight / profile.at(x)).powi(2)).collect();
+        let weighted = Data::new(&x, &t)?.weights(&weights)?;
         let refitted = fit(&weighted)?;
         if !(f64::MIN_POSITIVE..f64::INFINITY).contains(&refitted.tuning.noise_sd) {
             break;
@@ -52,10 +58,8 @@ pub(crate) fn fit<B: Basis>(
         }
     }
     // Residuals are reported under the user's weights, not under those of the noise.
-    let residuals = model.residuals(&*x, &*t)?;
-    let mean_square =
-        rows.iter().map(|&row| (residuals[row] * data.root_weight(row) / unit).powi(2)).sum::<f64>()
-            / rows.len() as f64;
+    let residuals = model.residuals(&x, &t)?;
+    let mean_square = (residuals * ndarray::aview1(&root_weights) / unit).pow2().sum() / rows.len() as f64;
     model.tuning.rmse = unit * mean_square.sqrt();
     (model.tuning.lambda, model.tuning.beta) = (None, None);
     Ok(model)

@@ -4,9 +4,9 @@ use std::io::IsTerminal;
 use std::path::Path;
 use std::time::Instant;
 
+use ridge_basis::Analysis;
 use ridge_basis::io::{TableFormat, check_output, read};
-use ridge_basis::{Analysis, Family};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::args::FitArgs;
 use crate::failure::Failure;
@@ -35,8 +35,11 @@ pub(crate) fn run(args: &FitArgs) -> Result<(), Failure> {
     let preview = (!args.json && std::io::stdout().is_terminal()).then(|| figure.main_panel()).transpose()?;
     let printed = print(|out| {
         if args.json {
-            serde_json::to_writer(&mut *out, &as_json(&analysis, seconds))?;
-            return writeln!(out);
+            let mut report = analysis.to_json();
+            if let Some([read, fit, checking]) = seconds {
+                report["seconds"] = json!({"read": read, "fit": fit, "report": checking});
+            }
+            return writeln!(out, "{report}");
         }
         write!(out, "{analysis}")?;
         if let Some([read, fit, report]) = seconds {
@@ -64,49 +67,4 @@ fn check_outputs(args: &FitArgs) -> Result<(), Failure> {
         }
     }
     Ok(())
-}
-
-fn as_json(analysis: &Analysis, seconds: Option<[f64; 3]>) -> Value {
-    let (model, table) = (analysis.model(), analysis.table);
-    let tuning = model.tuning();
-    let trace =
-        tuning.trace.iter().map(|step| json!({"gamma": step.gamma, "alpha": step.alpha, "beta": step.beta}));
-    let mut report = json!({
-        "source": table.source.to_string(),
-        "x": table.x_columns.iter().map(|column| &column.name).collect::<Vec<_>>(),
-        "y": table.y_column.name,
-        "rows": tuning.rows,
-        "skipped": table.source.skipped(),
-        "basis": match model.basis() {
-            Family::Gaussian(basis) => json!({"kind": "gaussian", "width": basis.width(), "centres": basis.centres()}),
-            Family::Sigmoid(basis) => json!({"kind": "sigmoid", "scale": basis.scale(), "centres": basis.centres()}),
-            Family::Polynomial(basis) => json!({"kind": "polynomial", "degree": basis.degree()}),
-            Family::Monomial(basis) => json!({"kind": "monomial", "degree": basis.degree()}),
-            Family::Linear(_) => json!({"kind": "linear"}),
-            _ => json!({"kind": "auto"}),
-        },
-        "coefficients": model.coefficients().to_vec(),
-        "coefficient_sd": model.coefficient_sd().to_vec(),
-        "lambda": tuning.lambda,
-        "alpha": tuning.alpha,
-        "beta": tuning.beta,
-        "gamma": tuning.gamma,
-        "log_evidence": tuning.log_evidence,
-        "rank": tuning.rank,
-        "stop": tuning.stop,
-        "noise_sd": tuning.noise_sd,
-        "rmse": tuning.rmse,
-        "loo_rmse": analysis.diagnostics.loo_rmse,
-        "gcv": tuning.gcv(),
-        "trace": trace.collect::<Vec<_>>(),
-        "warnings": analysis.warnings(),
-    });
-    if let Some(powers) = model.powers() {
-        report["powers"] = json!(powers.coefficients.to_vec());
-        report["powers_sd"] = json!(powers.sd.to_vec());
-    }
-    if let Some([read, fit, checking]) = seconds {
-        report["seconds"] = json!({"read": read, "fit": fit, "report": checking});
-    }
-    report
 }

@@ -1,17 +1,13 @@
 //! Patches that follow the data: long where the curve is smooth, single rows where it is not.
 
-use std::collections::HashSet;
-
-use ndarray::s;
-use rayon::prelude::*;
 use ridge_basis_basis::Span;
 
 use crate::block::Block;
 use crate::panels::{BUFFER, Panel, TERMS};
-use crate::{Data, Patches, memory, parallel, spikes};
-
-/// `[x, t, √weight]`.
-type Row = [f64; 3];
+use crate::sorted::{Row, sorted};
+use crate::spikes::without_spikes;
+use crate::survey::frame_of;
+use crate::{Data, Patches, parallel};
 
 /// A stretch with fewer rows than this keeps them as they are.
 const FEWEST: usize = 3 * TERMS;
@@ -29,7 +25,8 @@ impl Patches {
     pub fn condense(data: &Data) -> (Self, Vec<usize>) {
         let mut values = sorted(data);
         let (rows, spikes) = without_spikes(values.as_chunks_mut().0, data);
-        let frame = data.target_frame();
+        let others = || rows.iter().fold(Span::EMPTY, |span, row| span.join(Span::around(row[1], 0.0)));
+        let frame = frame_of(if spikes.is_empty() { data.t_span() } else { others() });
         // A cut moves forward to the end of a run of equal x.
         let cut = |stretch: usize| match rows.len() * stretch / STRETCHES {
             0 => 0,
@@ -129,69 +126,15 @@ fn halves(rows: &[Row]) -> (&[Row], &[Row]) {
     rows.split_at(rows.partition_point(|row| if middle < last { row[0] <= middle } else { row[0] < middle }))
 }
 
-/// The rows of non-zero weight in order of x: a counting sort into buckets that then sort in cache.
-fn sorted(data: &Data) -> Vec<f64> {
-    let (x, t) = (data.x().slice_move(s![.., 0]), data.t());
-    let kept = || (0..t.len()).map(|row| [x[row], t[row], data.root_weight(row)]).filter(|row| row[2] > 0.0);
-    // Equal x go in an order that looks random but is the same whatever the order of the file.
-    let scrambled = |row: &Row| {
-        row[1]
-            .to_bits()
-            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
-            .rotate_left(29)
-            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
-    };
-    let by_x = |a: &Row, b: &Row| a[0].total_cmp(&b[0]).then_with(|| scrambled(a).cmp(&scrambled(b)));
-    let buckets = (t.len() / 512).min(4096);
-    let mut values = memory::zeros(3 * data.rows());
-    let rows: &mut [Row] = values.as_chunks_mut().0;
-    if buckets < 32 || x.iter().is_sorted() {
-        rows.iter_mut().zip(kept()).for_each(|(out, row)| *out = row);
-        rows.sort_unstable_by(by_x);
-        return values;
-    }
-    let (low, gain) = (data.span().low, buckets as f64 / data.span().length());
-    let bucket = |row: &Row| (((row[0] - low) * gain) as usize).min(buckets - 1);
-    let mut next = vec![0; buckets];
-    kept().for_each(|row| next[bucket(&row)] += 1);
-    let mut total = 0;
-    next.iter_mut().for_each(|next| (*next, total) = (total, total + *next));
-    for row in kept() {
-        let next = &mut next[bucket(&row)];
-        rows[*next] = row;
-        *next += 1;
-    }
-    let mut rest = rows;
-    let lengths = std::iter::once(next[0]).chain(next.windows(2).map(|pair| pair[1] - pair[0]));
-    let runs: Vec<_> = lengths.filter_map(|length| rest.split_off_mut(..length)).collect();
-    runs.into_par_iter().for_each(|run| run.sort_unstable_by(by_x));
-    values
-}
-
-/// The step to which the targets were rounded, if neighbours are often equal; else zero.
+/// The step to which the targets were rounded, if neighbours are often equal and often one step apart;
+/// else zero.
 fn resolution(rows: &[Row]) -> f64 {
-    let steps = rows.windows(2).map(|pair| (pair[1][1] - pair[0][1]).abs());
-    let (equal, least) = steps.fold((0, f64::INFINITY), |(equal, least), step| {
-        if step == 0.0 { (equal + 1, least) } else { (equal, least.min(step)) }
-    });
-    if equal > 2 + rows.len() / 100 && least.is_finite() { least } else { 0.0 }
-}
-
-/// The other rows, and the spikes' own numbers in `data`.
-fn without_spikes<'a>(rows: &'a mut [Row], data: &Data) -> (&'a [Row], Vec<usize>) {
-    let places = spikes::find(rows);
-    if places.is_empty() {
-        return (rows, places);
+    let steps = || rows.windows(2).map(|pair| (pair[1][1] - pair[0][1]).abs());
+    if steps().filter(|&step| step == 0.0).count() <= 2 + rows.len() / 100 {
+        return 0.0;
     }
-    let found: HashSet<_> = places.iter().map(|&place| rows[place].map(f64::to_bits)).collect();
-    let is_found = |&row: &usize| {
-        found.contains(&[data.x()[[row, 0]], data.t()[row], data.root_weight(row)].map(f64::to_bits))
-    };
-    let ends = places.iter().skip(1).copied().chain([rows.len()]);
-    for (removed, (place, end)) in places.iter().zip(ends).enumerate() {
-        rows.copy_within(place + 1..end, place - removed);
-    }
-    (&rows[..rows.len() - places.len()], (0..data.t().len()).into_par_iter().filter(is_found).collect())
+    let least = steps().filter(|&step| step > 0.0).fold(f64::INFINITY, f64::min);
+    if steps().filter(|&step| step > 0.0 && step < 1.01 * least).count() >= 6 { least } else { 0.0 }
 }
 
 /// Whether the residuals of a cubic look like noise in sums over 1, 2, 4, … neighbouring rows.

@@ -1,48 +1,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, AsArray, Axis, s};
+use ndarray::{ArrayView1, ArrayView2, AsArray, Axis, s};
 use ridge_basis_basis::{Basis, Span};
 
-use crate::survey::{extents, unit_near};
-use crate::{Error, parallel};
-
-/// Anything that holds values of x: one column as a slice, `Vec`, array or 1-D ndarray, or several
-/// as a 2-D ndarray with a row for each point. Any strides will do.
-pub trait Points<'a> {
-    /// A view with a row for each point.
-    fn into_rows(self) -> ArrayView2<'a, f64>;
-}
-
-macro_rules! one_column {
-    ($($(#[$length:ident])? $kind:ty),*) => {$(
-        impl<'a $(, const $length: usize)?> Points<'a> for $kind {
-            fn into_rows(self) -> ArrayView2<'a, f64> {
-                ArrayView1::from(self).insert_axis(Axis(1))
-            }
-        }
-    )*};
-}
-
-one_column!(&'a [f64], &'a Vec<f64>, #[N] &'a [f64; N], &'a Array1<f64>);
-
-impl<'a> Points<'a> for ArrayView1<'a, f64> {
-    fn into_rows(self) -> ArrayView2<'a, f64> {
-        self.insert_axis(Axis(1))
-    }
-}
-
-impl<'a> Points<'a> for ArrayView2<'a, f64> {
-    fn into_rows(self) -> ArrayView2<'a, f64> {
-        self
-    }
-}
-
-impl<'a> Points<'a> for &'a Array2<f64> {
-    fn into_rows(self) -> ArrayView2<'a, f64> {
-        self.view()
-    }
-}
+use crate::survey::{extents, frame_of};
+use crate::{Error, Points, parallel};
 
 /// Borrowed rows to fit, checked: inputs `x`, targets `t`, and perhaps each row's weight or σ.
 #[derive(Debug, Clone)]
@@ -90,11 +53,11 @@ impl<'a> Data<'a> {
     /// zero deletes its row.
     ///
     /// # Errors
-    /// The length differs, or a weight is negative or not finite.
+    /// The length differs, or a weight is negative, not finite, or so large that the others would be lost.
     pub fn weights<'w: 'a>(mut self, weights: impl AsArray<'w, f64>) -> Result<Self, Error> {
         let weights = weights.into().reborrow();
-        let least = self.check("weight", weights, |weight| weight >= 0.0, "zero or more")?;
-        if least == 0.0 {
+        let extent = self.check("weight", weights, |weight| weight >= 0.0, "zero or more")?;
+        if extent.low == 0.0 {
             let kept = || (0..weights.len()).filter(|&row| weights[row] > 0.0);
             let join = |span: Span, value: &f64| span.join(Span::around(*value, 0.0));
             self.rows = kept().count();
@@ -107,17 +70,31 @@ impl<'a> Data<'a> {
             self.t_span = kept().map(|row| &self.t[row]).fold(Span::EMPTY, join);
         }
         let typical_sigma = (-mean_logarithm(weights, self.rows) / 2.0).exp();
+        not_dominant(
+            "weight",
+            weights,
+            extent.high,
+            extent.high.sqrt() * typical_sigma,
+            "at most 1e20 times their geometric mean",
+        )?;
         Ok(Self { weighting: Weighting::Weights(weights), typical_sigma, absolute: false, ..self })
     }
 
     /// Gives each row's standard deviation, up to a common factor that the fit estimates.
     ///
     /// # Errors
-    /// The length differs, or a σ is not positive and finite.
+    /// The length differs, or a σ is not positive and finite, or so small that the other rows would be lost.
     pub fn sigma<'w: 'a>(self, sigma: impl AsArray<'w, f64>) -> Result<Self, Error> {
         let sigma = sigma.into().reborrow();
-        self.check("sigma", sigma, |sigma| sigma > 0.0, "positive")?;
+        let least = self.check("sigma", sigma, |sigma| sigma > 0.0, "positive")?.low;
         let typical_sigma = mean_logarithm(sigma, self.rows).exp();
+        not_dominant(
+            "sigma",
+            sigma,
+            least,
+            typical_sigma / least,
+            "at least 1e-10 times their geometric mean",
+        )?;
         Ok(Self { weighting: Weighting::Sigma(sigma), typical_sigma, absolute: false, ..self })
     }
 
@@ -129,14 +106,14 @@ impl<'a> Data<'a> {
         Ok(Self { absolute: true, ..self.sigma(sigma)? })
     }
 
-    /// Checks weights or σ, and returns the least. Rows that earlier weights deleted must stay out.
+    /// Checks weights or σ, and returns their extent. Rows that earlier weights deleted must stay out.
     fn check(
         &self,
         name: &'static str,
         values: ArrayView1<f64>,
         allowed: fn(f64) -> bool,
         rule: &'static str,
-    ) -> Result<f64, Error> {
+    ) -> Result<Span, Error> {
         same_length(self.t.len(), name, values.len())?;
         if self.rows < self.t.len() {
             return Err(Error::Mismatch("two sets of weights"));
@@ -154,13 +131,14 @@ impl<'a> Data<'a> {
             });
         }
         if allowed(least) {
-            return Ok(least);
+            return Ok(Span { low: least, high: most });
         }
         let row = values.iter().position(|&value| !allowed(value)).expect("the least is not allowed");
         Err(Error::OutOfRange { name, row, value: values[row], rule })
     }
 
     /// The same rows, borrowed for a shorter time. ndarray's views do not shorten by themselves.
+    #[doc(hidden)]
     pub fn reborrow(&self) -> Data<'_> {
         let weighting = match self.weighting {
             Weighting::Equal => Weighting::Equal,
@@ -202,12 +180,20 @@ impl<'a> Data<'a> {
         self.t_span
     }
 
-    /// Whether rows have their own weight or σ.
-    pub fn is_weighted(&self) -> bool {
+    /// Whether rows have their own σ, or weights that do more than delete some.
+    #[doc(hidden)]
+    pub fn has_own_errors(&self) -> bool {
+        let Weighting::Weights(weights) = self.weighting else { return self.has_sigma() };
+        let mut kept = weights.iter().filter(|&&weight| weight > 0.0);
+        kept.next().is_some_and(|first| kept.any(|weight| weight != first))
+    }
+
+    pub(crate) fn is_weighted(&self) -> bool {
         !matches!(self.weighting, Weighting::Equal)
     }
 
     /// Whether rows have their own σ, in the units of the target.
+    #[doc(hidden)]
     pub fn has_sigma(&self) -> bool {
         matches!(self.weighting, Weighting::Sigma(_))
     }
@@ -218,6 +204,7 @@ impl<'a> Data<'a> {
     }
 
     /// The typical σ over this row's: the square root of its weight, scaled to a geometric mean of 1.
+    #[doc(hidden)]
     #[inline]
     pub fn root_weight(&self, row: usize) -> f64 {
         match self.weighting {
@@ -228,6 +215,7 @@ impl<'a> Data<'a> {
     }
 
     /// The geometric mean of σ, or of `1/√weight`.
+    #[doc(hidden)]
     pub fn typical_sigma(&self) -> f64 {
         self.typical_sigma
     }
@@ -255,10 +243,7 @@ impl<'a> Data<'a> {
 
     /// A level and a unit that bring the targets to about −1…1.
     pub(crate) fn target_frame(&self) -> (f64, f64) {
-        let Span { low, high } = self.t_span;
-        // Zero stays the level where it can, since rows of great weight may lie close to it.
-        let level = 0f64.clamp(low, high);
-        (level, unit_near((high - level).max(level - low)))
+        frame_of(self.t_span)
     }
 
     /// Checks that `basis` takes these rows.
@@ -300,6 +285,18 @@ impl<'a> Data<'a> {
 fn suit(basis: &dyn Basis, x: ArrayView2<f64>) -> Result<(), Error> {
     let (wanted, given) = (basis.inputs(), x.ncols());
     (wanted == given).then_some(()).ok_or(Error::Columns { wanted, given })
+}
+
+/// Refuses the heaviest row, which holds `value`, if the others would be lost in its rounding error.
+fn not_dominant(
+    name: &'static str,
+    values: ArrayView1<f64>,
+    value: f64,
+    root_weight: f64,
+    rule: &'static str,
+) -> Result<(), Error> {
+    let row = (root_weight > 1e10).then(|| values.iter().position(|&other| other == value)).flatten();
+    row.map_or(Ok(()), |row| Err(Error::OutOfRange { name, row, value, rule }))
 }
 
 fn same_length(x: usize, name: &'static str, other: usize) -> Result<(), Error> {

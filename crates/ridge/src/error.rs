@@ -56,7 +56,9 @@ pub enum Error {
         row: usize,
     },
     /// A result does not fit in a double.
-    #[error("the numbers are too large or too far apart for double precision; rescale them")]
+    #[error(
+        "the numbers are too large or too far apart for double precision, or the basis is not finite there"
+    )]
     Overflow,
     /// Rows and functions are both too many.
     #[error(

@@ -3,14 +3,36 @@
 //! A basis that can be as sharp as the data would draw each as a peak. A real peak raises the rows
 //! beside it too, so it is not among them.
 
-use crate::parallel;
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use crate::sorted::Row;
+use crate::{Data, parallel};
 
 /// How many rows on each side set the local scale, and the fewest steps that can.
 const WINDOW: usize = 32;
 const FEWEST_STEPS: usize = 8;
 
-/// The places of the spikes among rows of `[x, t, √weight]` in order of x.
-pub(crate) fn find(rows: &[[f64; 3]]) -> Vec<usize> {
+/// The other rows, and the spikes' own numbers in `data`.
+pub(crate) fn without_spikes<'a>(rows: &'a mut [Row], data: &Data) -> (&'a [Row], Vec<usize>) {
+    let places = find(rows);
+    if places.is_empty() {
+        return (rows, places);
+    }
+    let found: HashSet<_> = places.iter().map(|&place| rows[place].map(f64::to_bits)).collect();
+    let is_found = |&row: &usize| {
+        found.contains(&[data.x()[[row, 0]], data.t()[row], data.root_weight(row)].map(f64::to_bits))
+    };
+    let ends = places.iter().skip(1).copied().chain([rows.len()]);
+    for (removed, (place, end)) in places.iter().zip(ends).enumerate() {
+        rows.copy_within(place + 1..end, place - removed);
+    }
+    (&rows[..rows.len() - places.len()], (0..data.t().len()).into_par_iter().filter(is_found).collect())
+}
+
+/// The places of the spikes among rows in order of x.
+fn find(rows: &[Row]) -> Vec<usize> {
     // Over the usual large step, this is about 7 standard deviations in a hundred rows and 11 in a million, beyond the reach of chance.
     let factor = 2.5 + 0.2 * (rows.len() as f64).ln();
     let is_spike = |&index: &usize| {

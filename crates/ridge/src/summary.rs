@@ -110,13 +110,18 @@ impl Summary {
         merged.is_finite().then_some(merged).ok_or(Error::Overflow)
     }
 
+    /// Whether the rows had absolute σ.
+    pub fn is_absolute(&self) -> bool {
+        self.absolute
+    }
+
     /// How many rows were read.
     pub fn rows(&self) -> usize {
         self.rows
     }
 
     /// How many basis functions there are, the bias aside.
-    pub fn functions(&self) -> usize {
+    fn functions(&self) -> usize {
         self.root.ncols() - 2
     }
 

@@ -107,3 +107,10 @@ pub(crate) fn column_units(matrix: ArrayView2<f64>) -> ndarray::Array1<f64> {
     }
     largest.mapv_into(unit_near)
 }
+
+/// A level and a unit that bring values in this span to about −1…1.
+pub(crate) fn frame_of(Span { low, high }: Span) -> (f64, f64) {
+    // Zero stays the level where it can, since rows of great weight may lie close to it.
+    let level = 0f64.clamp(low, high);
+    (level, unit_near((high - level).max(level - low)))
+}

@@ -122,7 +122,10 @@ impl System {
             true => if standardize { lengths[j] } else { root_lambda }.recip(),
         });
         let mut gains = Array1::zeros(target);
-        gains.slice_mut(s![first..]).assign(&factors.slice(s![..count]));
+        // A function that the rows do not reach keeps its prior, if there is a scale to give it one.
+        gains.slice_mut(s![first..]).assign(
+            &factors.slice(s![..count]).mapv(|factor| if standardize { factor } else { root_lambda.recip() }),
+        );
 
         let (a, z, leftover) = if triangular {
             let mut triangle = scale_columns(root.slice(s![first.., first..]), factors.view());

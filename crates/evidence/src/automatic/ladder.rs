@@ -25,6 +25,8 @@ const LAST_GROWTH: usize = 80;
 /// The typical and the greatest variance of the step in ln α from one place to the next.
 const USUAL_STEP: f64 = 0.5;
 const LOOSEST_STEP: f64 = 2.0;
+/// With a prior any wider beside the noise, the leverages would be rounding error.
+const LEAST_ROOT_ALPHA: f64 = 1e-11;
 /// The most that the noise may differ along x, as a ratio of standard deviations.
 const NOISE_RANGE: f64 = 1e3;
 /// The gain in log evidence for which the noise is let vary.
@@ -93,7 +95,9 @@ impl<'a> Ladder<'a> {
             let (weights, noise_variance) =
                 (problem.relative_weights(&self.field), (-self.field.mean_log()).exp());
             let root_of = |&(level, index): &(usize, usize)| {
-                (self.levels[level].functions[index].ln_alpha.exp() * noise_variance).sqrt()
+                (self.levels[level].functions[index].ln_alpha.exp() * noise_variance)
+                    .sqrt()
+                    .max(LEAST_ROOT_ALPHA)
             };
             let root_alpha: Vec<_> = built.owners.iter().map(root_of).collect();
             let factored = built.chain.factor(&root_alpha, &weights);

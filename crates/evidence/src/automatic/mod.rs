@@ -86,7 +86,7 @@ impl Automatic {
                 f64::INFINITY,
             )
         } else {
-            compete(&problem, noise.or(data.is_weighted().then_some(Noise::Constant)))?
+            compete(&problem, noise.or(data.has_own_errors().then_some(Noise::Constant)))?
         };
 
         let weights = field
@@ -198,6 +198,8 @@ fn compete(
 
     let mut candidates: Vec<_> = singles.into_iter().chain(ladders).collect();
     candidates.sort_by(|a, b| b.log_weight.total_cmp(&a.log_weight));
+    let top = candidates[0].log_weight;
+    candidates.iter_mut().for_each(|candidate| candidate.log_weight -= top);
     let (all, mut left) = (log_total(&candidates), 1.0);
     candidates.retain(|candidate| {
         let is_needed = left > LEFT_OUT;
@@ -224,6 +226,7 @@ fn averaged_errors(patches: &Patches, weights: &[f64], fits: &[(f64, &Smoothed)]
         gains.clear();
         for (share, fit) in fits {
             let leverage = weight * weight * fit.fitted_variance[patch.equations.clone()].iter().sum::<f64>();
+            let leverage = leverage.min(patch.equations.len() as f64);
             gamma += share * leverage;
             gains.push(share / (1.0 - leverage / patch.rows as f64).max(f64::EPSILON));
         }

@@ -57,6 +57,14 @@ impl<'a> Problem<'a> {
         // The chain's determinant includes the bias, and so the sum of the weights.
         let units = Units::new(patches.unit(), rows, Some(1.0), None);
         let held_beta = noise_sd.map(|sd| (patches.unit() / sd).powi(2).clamp(1e-100, 1e100));
+        let (nodes, tail) = (patches.nodes(), patches.nodes().len() / 10);
+        if tail > 0 && nodes[nodes.len() - 1 - tail] - nodes[tail] < 1e-12 * span.length() {
+            return Err(Error::FarX(if nodes[tail] - span.low > span.length() / 2.0 {
+                span.low
+            } else {
+                span.high
+            }));
+        }
         let mut gaps: Vec<_> = patches.nodes().windows(2).map(|pair| pair[1] - pair[0]).collect();
         let upper_quartile = gaps.len() * 3 / 4;
         let widest = 32.0 * *gaps.select_nth_unstable_by(upper_quartile, f64::total_cmp).1;
