@@ -1,6 +1,7 @@
-use ndarray::{ArcArray2, Array1, Array2, ArrayView2};
+use ndarray::{ArcArray2, Array1, Array2, ArrayView1, ArrayView2};
 
 use crate::backend::multiply;
+use crate::parallel;
 
 /// Orthonormal directions among the weights: the columns of `V`.
 ///
@@ -17,6 +18,16 @@ pub(crate) struct Axes {
 
 pub(crate) fn by_rows(matrix: Array2<f64>) -> Array2<f64> {
     if matrix.is_standard_layout() { matrix } else { matrix.as_standard_layout().into_owned() }
+}
+
+/// The sum of the rows, each times its share.
+pub(crate) fn combine_rows(rows: ArrayView2<f64>, shares: ArrayView1<f64>) -> Array1<f64> {
+    let task = |run: std::ops::Range<usize>| {
+        let mut sum = Array1::zeros(rows.ncols());
+        run.for_each(|row| sum.scaled_add(shares[row], &rows.row(row)));
+        sum
+    };
+    parallel::reduce(0..rows.nrows(), ((1 << 18) / rows.ncols().max(1)).max(32), &task, &|a, b| a + b)
 }
 
 impl Axes {
@@ -48,9 +59,7 @@ impl Axes {
     /// `V c`.
     pub(crate) fn combine(&self, coordinates: &Array1<f64>) -> Array1<f64> {
         let shares = self.mix.as_ref().map_or_else(|| coordinates.clone(), |mix| mix.dot(coordinates));
-        let mut sum = Array1::zeros(self.dimension());
-        self.rows.rows().into_iter().zip(shares).for_each(|(row, share)| sum.scaled_add(share, &row));
-        sum
+        combine_rows(self.rows.view(), shares.view())
     }
 
     /// `B V`: the coordinates of each row.

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use ndarray::{ArrayViewMut2, Axis};
+use rayon::prelude::*;
+
 /// Halves `range` until its pieces are at most `longest`, maps each, and merges them in order.
 ///
 /// The tree depends on the lengths alone, and a single piece starts no thread.
@@ -26,4 +29,14 @@ pub fn reduce<T: Send>(
 pub fn pieces(range: Range<usize>, length: usize) -> impl Iterator<Item = Range<usize>> {
     let end = range.end;
     range.step_by(length.max(1)).map(move |start| start..end.min(start + length.max(1)))
+}
+
+/// Calls `work` on runs of the matrix's rows, with the first row of each; on all threads if it is large.
+pub(crate) fn for_rows(mut matrix: ArrayViewMut2<f64>, work: impl Fn(usize, ArrayViewMut2<f64>) + Sync) {
+    let each = ((1 << 17) / matrix.ncols().max(1)).max(1);
+    if matrix.nrows() <= each {
+        return work(0, matrix);
+    }
+    let runs: Vec<_> = matrix.axis_chunks_iter_mut(Axis(0), each).collect();
+    runs.into_par_iter().enumerate().for_each(|(index, run)| work(index * each, run));
 }

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use fearless_simd::dispatch;
 use ndarray::{Array1, Array2, ArrayViewMut2, Axis, ShapeBuilder, s};
-use rayon::prelude::*;
 use ridge_basis_basis::Basis;
 use ridge_basis_basis::simd::level;
 
@@ -120,19 +119,9 @@ impl<'a, 'd> Rows<'a, 'd> {
 
     fn all(&self) -> Array2<f64> {
         let length = self.data.t().len();
-        let shape = (self.data.rows(), self.origin.len());
-        let mut all =
-            Array2::from_shape_vec(shape, memory::zeros(shape.0 * shape.1)).expect("as many entries");
+        let mut all = memory::matrix((self.data.rows(), self.origin.len()));
         if self.data.rows() == length {
-            let each = ((1 << 17) / all.ncols()).max(1);
-            let fill = |(index, out): (usize, ArrayViewMut2<f64>)| {
-                self.fill(index * each..index * each + out.nrows(), out)
-            };
-            match <[_; 1]>::try_from(all.axis_chunks_iter_mut(Axis(0), each).enumerate().collect::<Vec<_>>())
-            {
-                Ok([only]) => fill(only),
-                Err(blocks) => blocks.into_par_iter().for_each(fill),
-            }
+            parallel::for_rows(all.view_mut(), |first, out| self.fill(first..first + out.nrows(), out));
         } else {
             let kept = (0..length).filter(|&row| self.data.root_weight(row) > 0.0);
             for (row, out) in kept.zip(all.axis_chunks_iter_mut(Axis(0), 1)) {

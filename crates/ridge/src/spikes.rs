@@ -3,8 +3,6 @@
 //! A basis that can be as sharp as the data would draw each as a peak. A real peak raises the rows
 //! beside it too, so it is not among them.
 
-use std::collections::HashSet;
-
 use rayon::prelude::*;
 
 use crate::sorted::Row;
@@ -20,9 +18,13 @@ pub(crate) fn without_spikes<'a>(rows: &'a mut [Row], data: &Data) -> (&'a [Row]
     if places.is_empty() {
         return (rows, places);
     }
-    let found: HashSet<_> = places.iter().map(|&place| rows[place].map(f64::to_bits)).collect();
+    let found: Vec<_> = places.iter().map(|&place| rows[place]).collect();
     let is_found = |&row: &usize| {
-        found.contains(&[data.x()[[row, 0]], data.t()[row], data.root_weight(row)].map(f64::to_bits))
+        let own = [data.x()[[row, 0]], data.t()[row], data.root_weight(row)];
+        let same_x = found[found.partition_point(|spike| spike[0] < own[0])..]
+            .iter()
+            .take_while(|spike| spike[0] == own[0]);
+        same_x.copied().any(|spike| spike == own)
     };
     let ends = places.iter().skip(1).copied().chain([rows.len()]);
     for (removed, (place, end)) in places.iter().zip(ends).enumerate() {

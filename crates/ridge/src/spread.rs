@@ -1,8 +1,8 @@
 use ndarray::{Array1, Array2, ArrayView2, Axis, Zip, concatenate};
 
 use crate::axes::{Axes, by_rows};
-use crate::backend;
 use crate::survey::unit_near;
+use crate::{backend, parallel};
 
 /// A covariance, by a square root.
 #[derive(Debug, Clone)]
@@ -98,11 +98,14 @@ pub(crate) fn row_squares(matrix: ArrayView2<f64>) -> Array1<f64> {
     if matrix.strides()[1] == 1 {
         return matrix.map_axis(Axis(1), |row| row.dot(&row));
     }
-    let mut squares = Array1::zeros(matrix.nrows());
-    for column in matrix.columns() {
-        squares.zip_mut_with(&column, |square, entry| *square += entry * entry);
-    }
-    squares
+    let task = |columns: std::ops::Range<usize>| {
+        let mut squares = Array1::zeros(matrix.nrows());
+        columns.for_each(|column| {
+            squares.zip_mut_with(&matrix.column(column), |square, entry| *square += entry * entry)
+        });
+        squares
+    };
+    parallel::reduce(0..matrix.ncols(), ((1 << 19) / matrix.nrows().max(1)).max(32), &task, &|a, b| a + b)
 }
 
 /// The length of each row, where squares would overflow or underflow too.

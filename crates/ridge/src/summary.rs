@@ -1,9 +1,10 @@
 use ndarray::{Array2, ArrayView2, Axis, concatenate, s};
 use ridge_basis_basis::{Basis, Span};
 
+use crate::axes::combine_rows;
 use crate::householder::fold_rows;
 use crate::survey::{column_extent, column_units};
-use crate::{Data, Error, Patches, panels, plain};
+use crate::{Data, Error, Patches, panels, parallel, plain};
 
 /// The most that the smaller of the row count and the function count may be.
 pub const MAX_RANK: usize = 10_000;
@@ -76,7 +77,10 @@ impl Summary {
     }
 
     fn is_finite(&self) -> bool {
-        self.root.rows().into_iter().all(|row| column_extent(row).is_some())
+        let task = |rows: std::ops::Range<usize>| {
+            rows.into_iter().all(|row| column_extent(self.root.row(row)).is_some())
+        };
+        parallel::reduce(0..self.root.nrows(), (1 << 18) / self.root.ncols().max(1), &task, &|a, b| a && b)
     }
 
     fn check_size(rows: usize, functions: usize) -> Result<(), Error> {
@@ -171,13 +175,10 @@ pub(crate) fn eliminate_constant(mut rows: Array2<f64>) -> Array2<f64> {
     let norm = reflector.dot(&reflector).sqrt();
     reflector[0] += norm;
     reflector /= (norm * reflector[0]).sqrt();
-    let mut shadow = ndarray::Array1::zeros(rows.ncols());
-    for (row, &share) in rows.rows().into_iter().zip(&reflector) {
-        shadow.scaled_add(share, &row);
-    }
-    for (mut row, &share) in rows.rows_mut().into_iter().zip(&reflector) {
-        row.scaled_add(-share, &shadow);
-    }
+    let shadow = combine_rows(rows.view(), reflector.view());
+    parallel::for_rows(rows.view_mut(), |first, mut run| {
+        (first..).zip(run.rows_mut()).for_each(|(index, mut row)| row.scaled_add(-reflector[index], &shadow));
+    });
     rows.row_mut(0).mapv_inplace(|entry| -entry);
     rows.slice_mut(s![1.., 0]).fill(0.0);
     rows

@@ -1,13 +1,13 @@
 use std::f64::consts::TAU;
 
-use ndarray::{ArcArray2, Array1, Array2, ArrayView1, ArrayView2, Axis, ShapeBuilder, s};
+use ndarray::{ArcArray2, Array1, Array2, ArrayView1, ArrayView2, Axis, ShapeBuilder, Zip, s};
 use ridge_basis_basis::Bias;
 
 use crate::householder::fold_rows;
 use crate::posterior::Centred;
 use crate::spread::{Spread, row_lengths};
 use crate::survey::unit_near;
-use crate::{Error, Posterior, Solver, Spectrum, Summary, backend, memory};
+use crate::{Error, Posterior, Solver, Spectrum, Summary, backend, memory, parallel};
 
 /// What rounding leaves of a column that is exactly fitted, relative to its length.
 const ROUNDING: f64 = 32.0 * f64::EPSILON;
@@ -287,15 +287,16 @@ impl System {
 
 /// The matrix with each column multiplied by its factor, stored by rows.
 fn scale_columns(matrix: ArrayView2<f64>, factors: ArrayView1<f64>) -> Array2<f64> {
-    let (mut entries, factors) = (memory::zeros(matrix.len()), factors.to_vec());
-    for (row, out) in matrix.rows().into_iter().zip(entries.chunks_mut(factors.len().max(1))) {
-        let row = row.as_standard_layout();
-        out.iter_mut()
-            .zip(row.as_slice().expect("standard layout"))
-            .zip(&factors)
-            .for_each(|((out, entry), factor)| *out = entry * factor);
-    }
-    Array2::from_shape_vec(matrix.dim(), entries).expect("as many entries")
+    let mut scaled = memory::matrix(matrix.dim());
+    parallel::for_rows(scaled.view_mut(), |first, mut out| {
+        for (row, out) in (first..).zip(out.rows_mut()) {
+            Zip::from(out)
+                .and(matrix.row(row))
+                .and(factors)
+                .for_each(|out, entry, factor| *out = entry * factor);
+        }
+    });
+    scaled
 }
 
 /// `A`, `z` and the leftover, from the triangle of `[Φ t]`.

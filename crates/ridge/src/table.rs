@@ -38,7 +38,8 @@ impl Table {
         // Where there is finer detail than so many panels can follow, the table has holes.
         let finest = scale_on(span)? / PER_SCALE;
         let width = finest.max(1.2 * span.length() / most as f64);
-        let grid = Grid::covering(span, width.min(span.length() / 16.0), most)?;
+        // Many points are worth more panels, as then a hole holds fewer of them.
+        let grid = Grid::covering(span, width.min(span.length() / (most / 64).clamp(16, 1024) as f64), most)?;
         let mut usable = Vec::new();
         gather_smooth(
             &grid,
