@@ -50,6 +50,7 @@ fn one_column(rows: usize, random: &mut Random) {
     let x = random.uniform(rows);
     let (t, weights) = (random.noisy_sine(&x), random.uniform(rows));
     let case = |name: &str| format!("{rows} rows, {name}");
+    time(case("only reading the arrays"), rows, || Data::new(&x, &t));
     for count in [5, 51, 300, 2000].into_iter().filter(|&count| count <= 300 || rows <= 100_000) {
         time(case(&format!("{count} gaussians")), rows, || gaussians(count).fit(&x, &t));
         time(case(&format!("{count} sigmoids")), rows, || {
@@ -127,7 +128,7 @@ fn many_columns(rows: usize, columns: usize, random: &mut Random) {
 
 fn main() {
     let mut random = Random::new();
-    for rows in [10, 1_000, 100_000, 10_000_000] {
+    for rows in [10, 1_000, 100_000, 1_000_000, 10_000_000] {
         one_column(rows, &mut random);
     }
     for (rows, columns) in [(1_000, 20), (100_000, 200), (200, 10_000), (200, 100_000)] {

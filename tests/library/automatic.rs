@@ -35,6 +35,14 @@ fn a_short_cycle_is_not_taken_for_noise() {
 }
 
 #[test]
+fn a_faint_cycle_on_a_strong_trend_is_found_every_time() {
+    let (x, truth) = (grid(800), |x: f64| 30.0 * x * x + 0.2 * sine(50.0 * x));
+    for seed in 0..8 {
+        assert!(error(&fit(&x, &Random::new(seed).observe(&x, truth, 0.2)).unwrap(), truth, &x) < 0.1);
+    }
+}
+
+#[test]
 fn narrow_peaks_are_sharp_and_the_rest_is_calm() {
     let centres = [0.21, 0.215, 0.83];
     let truth =

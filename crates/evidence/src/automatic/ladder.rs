@@ -116,10 +116,10 @@ impl<'a> Ladder<'a> {
             let revising = settled || step % REVISE_EVERY == 0;
             if revising {
                 let fit = Residuals::new(problem, &smoothed, &weights, noise_variance);
-                let mut scores = vec![0.0; smoothed.residual.len()];
+                let mut claims = vec![0.0; smoothed.residual.len()];
                 for level in &mut self.levels {
                     pruned |= level.prune(&fit);
-                    grown |= step < LAST_GROWTH && level.grow(&fit, &mut scores);
+                    grown |= step < LAST_GROWTH && level.grow(&fit, &mut claims);
                 }
                 last_step = last_step.max(if grown { step + 2 * REVISE_EVERY } else { 0 });
             }

@@ -29,6 +29,15 @@ impl Function {
     }
 }
 
+/// A function that is not in the ladder, fitted alone to the residuals.
+struct Trial {
+    place: i64,
+    equations: std::ops::Range<usize>,
+    /// Its weight's square over that weight's variance.
+    score: f64,
+    variance: f64,
+}
+
 /// A posterior and the noise that it was found under.
 pub(super) struct Residuals<'a> {
     problem: &'a Problem<'a>,
@@ -58,6 +67,32 @@ impl<'a> Residuals<'a> {
             );
         }
         Self { problem, smoothed, beta, noise_variance, jitter }
+    }
+
+    /// What one more function would do, by its quality and sparsity (PRML 7.98, 7.99). `column` is scratch.
+    fn try_out(&self, rung: Rung, place: i64, column: &mut Vec<f64>) -> Option<Trial> {
+        let (patches, bump) = (self.problem.patches, rung.bump(place));
+        let near = patches.touching(Span::around(bump.centre, 2.5 * bump.width));
+        let equations = patches.equations(near.clone());
+        if equations.len() < 3 || !self.problem.resolves(bump) {
+            return None;
+        }
+        column.resize(equations.len(), 0.0);
+        bump.column(&patches.nodes()[equations.clone()], column);
+        patches.mix(near, column);
+        let (mut quality, mut sparsity) = (0.0, 0.0);
+        for (equation, entry) in equations.clone().zip(&*column) {
+            let unexplained = (1.0 - self.beta[equation] * self.smoothed.fitted_variance[equation]).max(0.05);
+            quality += self.beta[equation] * entry * self.smoothed.residual[equation];
+            sparsity += self.beta[equation] * entry * entry * unexplained;
+        }
+        let noise = self.noise_near(equations.start.midpoint(equations.end));
+        Some(Trial {
+            place,
+            equations,
+            score: quality * quality / (sparsity * noise),
+            variance: noise / sparsity,
+        })
     }
 
     /// The noise variance about an equation: the model's, or more where the residuals are jittery.
@@ -101,46 +136,42 @@ impl Level {
     }
 
     /// Adds functions around each place where one would explain more of the residuals than noise could,
-    /// judged by its quality and sparsity (PRML 7.98, 7.99). Says whether there were any.
+    /// or at every place if they would do so together. Says whether there were any.
     ///
-    /// `scores` holds, for each equation, the best score of a coarser function just added there. A finer
+    /// `claims` holds, for each equation, the best score of a coarser function just added there. A finer
     /// one must beat it, or a broad misfit would fill every rung below it.
-    pub(super) fn grow(&mut self, fit: &Residuals, scores: &mut [f64]) -> bool {
-        let (problem, patches, rung) = (fit.problem, fit.problem.patches, self.rung);
-        // The largest of n squared normal numbers is about 2 ln n.
-        let threshold = 2.0 * (patches.nodes().len() as f64).ln() + 2.0;
-        let mut places: Vec<_> = patches.nodes().iter().map(|&x| rung.place_of(x)).collect();
+    pub(super) fn grow(&mut self, fit: &Residuals, claims: &mut [f64]) -> bool {
+        let (problem, rung) = (fit.problem, self.rung);
+        let mut places: Vec<_> = problem.patches.nodes().iter().map(|&x| rung.place_of(x)).collect();
         places.dedup();
         places.retain(|place| self.functions.binary_search_by_key(place, |function| function.place).is_err());
-        let (mut added, mut column) = (Vec::new(), Vec::new());
-        let mut claims = Vec::new();
-        for place in places {
-            let bump = rung.bump(place);
-            let near = patches.touching(Span::around(bump.centre, 2.5 * bump.width));
-            let equations = patches.equations(near.clone());
-            if equations.len() < 3 || !problem.resolves(bump) {
-                continue;
-            }
-            column.resize(equations.len(), 0.0);
-            bump.column(&patches.nodes()[equations.clone()], &mut column);
-            patches.mix(near, &mut column);
-            let (mut quality, mut sparsity) = (0.0, 0.0);
-            for (equation, entry) in equations.clone().zip(&column) {
-                let unexplained =
-                    (1.0 - fit.beta[equation] * fit.smoothed.fitted_variance[equation]).max(0.05);
-                quality += fit.beta[equation] * entry * fit.smoothed.residual[equation];
-                sparsity += fit.beta[equation] * entry * entry * unexplained;
-            }
-            let score = quality * quality / sparsity;
-            let middle = equations.start.midpoint(equations.end);
-            if score > scores[middle].max(threshold * fit.noise_near(middle)) {
-                claims.push((equations, score));
-                let around = (place - 3..=place + 3).filter(|&place| problem.resolves(rung.bump(place)));
-                added.extend(around.map(|place| Function::new(place, (quality / sparsity).powi(2) / 3.0)));
-            }
+        let mut column = Vec::new();
+        let trials: Vec<_> =
+            places.into_iter().filter_map(|place| fit.try_out(rung, place, &mut column)).collect();
+
+        // The largest of n squared normal numbers is about 2 ln n.
+        let threshold = 2.0 * (problem.patches.nodes().len() as f64).ln() + 2.0;
+        let is_unclaimed =
+            |trial: &Trial, score: f64| score > claims[trial.equations.start.midpoint(trial.equations.end)];
+        // A faint cycle stands out nowhere, but raises the mean score above 1. Neighbours overlap, which
+        // makes the variance of that mean 4.6/n, not 2/n.
+        let count = trials.len() as f64;
+        let mean = trials.iter().map(|trial| trial.score.min(threshold)).sum::<f64>() / count;
+        let is_everywhere = mean > (1.0 + 4.0 * (4.6 / count).sqrt()).max(1.2);
+        let (mut added, mut scores) = (Vec::new(), Vec::new());
+        for trial in trials.iter().filter(|trial| trial.score > threshold && is_unclaimed(trial, trial.score))
+        {
+            let around =
+                (trial.place - 3..=trial.place + 3).filter(|&place| problem.resolves(rung.bump(place)));
+            added.extend(around.map(|place| Function::new(place, trial.score * trial.variance / 3.0)));
+            scores.push((trial, trial.score));
         }
-        for (equations, score) in claims {
-            scores[equations].iter_mut().for_each(|best| *best = best.max(score));
+        for trial in trials.iter().filter(|trial| is_everywhere && is_unclaimed(trial, mean)) {
+            added.push(Function::new(trial.place, (mean - 1.0) * trial.variance));
+            scores.push((trial, mean));
+        }
+        for (trial, score) in scores {
+            claims[trial.equations.clone()].iter_mut().for_each(|best| *best = best.max(score));
         }
         let grown = !added.is_empty();
         // The sort is stable, so a function that was there keeps its precision.
