@@ -13,7 +13,7 @@ fn layouts(rows: usize) -> [Vec<f64>; 5] {
 
 #[test]
 fn panels_give_the_fit_of_dense_qr() {
-    for x in layouts(40_000) {
+    for x in layouts(50_000) {
         let mut random = Random::new(2);
         let weights: Vec<_> = x.iter().map(|_| (2.0 * random.normal()).exp()).collect();
         for noise in [0.2, 1e-7] {
@@ -25,7 +25,8 @@ fn panels_give_the_fit_of_dense_qr() {
                     Fit::gaussian().count(70).width(0.015).bias(Bias::None),
                     Fit::sigmoid().count(20).scale(0.02).bias(Bias::Penalized),
                     Fit::polynomial().degree(25),
-                    Fit::gaussian().count(130).width(0.5),
+                    Fit::gaussian().count(400).width(0.5),
+                    Fit::polynomial().degree(4),
                 ] {
                     let [quick, dense] = [Solver::Auto, Solver::Svd]
                         .map(|solver| settings.lambda(1e-6).solver(solver).fit_data(&data).unwrap());
@@ -153,4 +154,12 @@ fn a_basis_of_ones_own_takes_the_fast_path() {
         &Fit::gaussian().count(40).width(0.02).solver(Solver::Svd).fit(&x, &t).unwrap(),
         1e-10,
     );
+}
+
+#[test]
+fn exact_data_have_no_noise_through_panels_too() {
+    let x = Random::new(12).uniform(200_000);
+    let t: Vec<_> = x.iter().map(|x| 1.0 + x - 2.0 * x.powi(5)).collect();
+    let model = Fit::polynomial().fit(&x, &t).unwrap();
+    assert_eq!((model.basis().count(), model.noise_sd()), (5, 0.0));
 }

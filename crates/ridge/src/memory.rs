@@ -8,11 +8,6 @@ pub fn zeros(length: usize) -> Vec<f64> {
     values
 }
 
-/// A matrix of [`zeros`], stored by rows.
-pub(crate) fn matrix(shape: (usize, usize)) -> ndarray::Array2<f64> {
-    ndarray::Array2::from_shape_vec(shape, zeros(shape.0 * shape.1)).expect("as many entries")
-}
-
 #[cfg(target_os = "linux")]
 #[expect(unsafe_code, reason = "madvise has no safe wrapper for memory that a Vec owns")]
 fn prefer_huge_pages(values: &mut [f64]) {

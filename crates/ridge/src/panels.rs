@@ -24,9 +24,9 @@ const COLUMNS: usize = TERMS + 1;
 /// The most rows folded at once: their block fits the first-level cache.
 pub(crate) const BUFFER: usize = 248;
 
-/// Whether a basis has enough functions for panels to be the smaller problem.
-pub(crate) fn pay_for(functions: usize) -> bool {
-    functions + 4 >= TERMS
+/// Whether panels can be faster than the plain route. For a few functions it takes many rows.
+pub(crate) fn pay_for(functions: usize, rows: usize) -> bool {
+    functions + 4 >= TERMS || (functions >= 4 && rows >= 50_000)
 }
 
 /// What is kept of one panel's rows.

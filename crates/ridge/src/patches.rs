@@ -61,7 +61,9 @@ impl Patches {
     pub fn panels(data: &Data, scale: f64, functions: usize) -> Option<Self> {
         let rows_each = if functions < 100 { 2 * TERMS } else { TERMS };
         let most = (data.rows().saturating_sub(400) / rows_each).min(1 << 16);
-        let grid = Grid::covering(data.span(), scale / PER_SCALE, most).filter(|_| data.x().ncols() == 1)?;
+        // The two end panels are read the slow way, so of many rows they should hold few.
+        let widest = (scale / PER_SCALE).min(data.span().length() / (data.rows() / 2000).clamp(1, 48) as f64);
+        let grid = Grid::covering(data.span(), widest, most).filter(|_| data.x().ncols() == 1)?;
         let mut patches = Self::new(data.target_frame());
         for (index, panel) in panels::read(data, grid).iter().enumerate().filter(|(_, panel)| panel.rows > 0)
         {

@@ -12,7 +12,7 @@ use crate::data::contiguous;
 use crate::householder::{block_rows, fold, fold_rows};
 use crate::summary::eliminate_constant;
 use crate::survey::column_units;
-use crate::{Data, Solver, backend, memory, parallel};
+use crate::{Data, Solver, backend, parallel};
 
 /// The Gram matrix is trusted up to this condition number, which leaves about ten digits.
 pub(crate) const TRUSTED_CONDITION: f64 = 1e6;
@@ -119,7 +119,7 @@ impl<'a, 'd> Rows<'a, 'd> {
 
     fn all(&self) -> Array2<f64> {
         let length = self.data.t().len();
-        let mut all = memory::matrix((self.data.rows(), self.origin.len()));
+        let mut all = Array2::zeros((self.data.rows(), self.origin.len()));
         if self.data.rows() == length {
             parallel::for_rows(all.view_mut(), |first, out| self.fill(first..first + out.nrows(), out));
         } else {

@@ -1,7 +1,7 @@
 use ndarray::s;
 use rayon::prelude::*;
 
-use crate::{Data, memory};
+use crate::Data;
 
 /// `[x, t, √weight]`.
 pub(crate) type Row = [f64; 3];
@@ -20,7 +20,7 @@ pub(crate) fn sorted(data: &Data) -> Vec<f64> {
     };
     let by_x = |a: &Row, b: &Row| a[0].total_cmp(&b[0]).then_with(|| scrambled(a).cmp(&scrambled(b)));
     let buckets = (t.len() / 512).min(4096);
-    let mut values = memory::zeros(3 * data.rows());
+    let mut values = vec![0.0; 3 * data.rows()];
     let rows: &mut [Row] = values.as_chunks_mut().0;
     if buckets < 32 || x.iter().is_sorted() {
         rows.iter_mut().zip(kept()).for_each(|(out, row)| *out = row);

@@ -47,7 +47,7 @@ impl Summary {
         Self::check_size(data.rows(), basis.count())?;
         let scale = basis.finest_scale(data.span()).filter(|_| solver == Solver::Auto);
         let patches = scale
-            .filter(|_| panels::pay_for(basis.count()))
+            .filter(|_| panels::pay_for(basis.count(), data.rows()))
             .and_then(|scale| Patches::panels(data, scale, basis.count()));
         if let Some(summary) = patches.and_then(|patches| Self::of_patches(basis, data, &patches).ok()) {
             return Ok(summary);

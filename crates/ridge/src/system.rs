@@ -7,7 +7,7 @@ use crate::householder::fold_rows;
 use crate::posterior::Centred;
 use crate::spread::{Spread, row_lengths};
 use crate::survey::unit_near;
-use crate::{Error, Posterior, Solver, Spectrum, Summary, backend, memory, parallel};
+use crate::{Error, Posterior, Solver, Spectrum, Summary, backend, parallel};
 
 /// What rounding leaves of a column that is exactly fitted, relative to its length.
 const ROUNDING: f64 = 32.0 * f64::EPSILON;
@@ -287,7 +287,7 @@ impl System {
 
 /// The matrix with each column multiplied by its factor, stored by rows.
 fn scale_columns(matrix: ArrayView2<f64>, factors: ArrayView1<f64>) -> Array2<f64> {
-    let mut scaled = memory::matrix(matrix.dim());
+    let mut scaled = Array2::zeros(matrix.dim());
     parallel::for_rows(scaled.view_mut(), |first, mut out| {
         for (row, out) in (first..).zip(out.rows_mut()) {
             Zip::from(out)
