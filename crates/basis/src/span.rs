@@ -23,6 +23,11 @@ impl Span {
         Self { low: centre - reach, high: centre + reach }
     }
 
+    /// The smallest span that holds all the values.
+    pub fn of(values: impl IntoIterator<Item = f64>) -> Self {
+        values.into_iter().fold(Self::EMPTY, |span, value| span.join(Self::around(value, 0.0)))
+    }
+
     /// The distance between the ends.
     pub fn length(self) -> f64 {
         self.high - self.low

@@ -25,13 +25,9 @@ pub(crate) fn maximise(spectrum: &Spectrum, held: Held, units: Units) -> Choice 
     }
     let Some((smallest, largest)) = spectrum.extremes() else {
         // No function reaches the data, so α is as it was given or infinite.
-        let free = Choice::new(
-            f64::INFINITY,
-            Held { alpha: None, ..held }.beta_at(1.0, spectrum.terms(1.0), units.freedom),
-            spectrum.terms(1.0),
-            units,
-            Stop::Optimum,
-        );
+        let terms = spectrum.terms(1.0);
+        let beta = Held { alpha: None, ..held }.beta_at(1.0, terms, units.freedom);
+        let free = Choice::new(f64::INFINITY, beta, terms, units, Stop::Optimum);
         return held.alpha.map_or(free.clone(), |alpha| Choice { alpha, lambda: alpha / free.beta, ..free });
     };
 

@@ -31,7 +31,7 @@ impl<B: Basis> Model<B> {
         let left = valleys(curve.iter().copied(), |other, own| other < own);
         let right = valleys(curve.iter().rev().copied(), |other, own| other <= own);
         // With no noise, the ripple of the approximation itself is larger than its band.
-        let heights = curve.iter().fold(Span::EMPTY, |span, point| span.join(Span::around(point.mean, 0.0)));
+        let heights = Span::of(curve.iter().map(|point| point.mean));
         let rounding = 1e-5 * heights.length() + 1e-13 * heights.high.abs();
         // A curve with more freedom has more chances of a false peak.
         let clearly = (1.0 + (2.0 * self.tuning.gamma.max(1.0).ln()).sqrt()).max(3.0);

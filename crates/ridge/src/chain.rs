@@ -7,7 +7,7 @@ use crate::block::Block;
 use crate::householder::fold;
 use crate::sparse::{Link, Sparse, positions};
 use crate::spread::row_squares;
-use crate::{Error, Patches, Posterior, backend};
+use crate::{Error, Patch, Patches, Posterior, backend};
 
 /// A link closes once it has this many equations, or this many functions have begun in it.
 const LINK_SIZE: usize = 32;
@@ -164,6 +164,13 @@ impl<'a> Chain<'a> {
                 .for_each(|(out, square)| *out = square);
         });
         Smoothed { mean, variance, residual, fitted_variance }
+    }
+}
+
+impl Smoothed {
+    /// The sum of the fitted variances on a patch. Times the patch's β, it is its leverage.
+    pub fn variance_on(&self, patch: &Patch) -> f64 {
+        self.fitted_variance[patch.equations.clone()].iter().sum()
     }
 }
 

@@ -25,7 +25,7 @@ impl Patches {
     pub fn condense(data: &Data) -> (Self, Vec<usize>) {
         let mut values = sorted(data);
         let (rows, spikes) = without_spikes(values.as_chunks_mut().0, data);
-        let others = || rows.iter().fold(Span::EMPTY, |span, row| span.join(Span::around(row[1], 0.0)));
+        let others = || Span::of(rows.iter().map(|row| row[1]));
         let frame = frame_of(if spikes.is_empty() { data.t_span() } else { others() });
         // A cut moves forward to the end of a run of equal x.
         let cut = |stretch: usize| match rows.len() * stretch / STRETCHES {

@@ -59,15 +59,9 @@ impl<'a> Data<'a> {
         let extent = self.check("weight", weights, |weight| weight >= 0.0, "zero or more")?;
         if extent.low == 0.0 {
             let kept = || (0..weights.len()).filter(|&row| weights[row] > 0.0);
-            let join = |span: Span, value: &f64| span.join(Span::around(*value, 0.0));
             self.rows = kept().count();
-            self.x_spans = self
-                .x
-                .columns()
-                .into_iter()
-                .map(|x| kept().map(|row| &x[row]).fold(Span::EMPTY, join))
-                .collect();
-            self.t_span = kept().map(|row| &self.t[row]).fold(Span::EMPTY, join);
+            self.x_spans = self.x.columns().into_iter().map(|x| Span::of(kept().map(|row| x[row]))).collect();
+            self.t_span = Span::of(kept().map(|row| self.t[row]));
         }
         let typical_sigma = (-mean_logarithm(weights, self.rows) / 2.0).exp();
         not_dominant(

@@ -32,6 +32,12 @@ pub(crate) fn fold_rows(triangle: &mut Array2<f64>, rows: ArrayView2<f64>) {
     }
 }
 
+/// The triangle of the rows behind both triangles.
+pub(crate) fn merge(mut triangle: Array2<f64>, other: Array2<f64>) -> Array2<f64> {
+    fold_rows(&mut triangle, other.view());
+    triangle
+}
+
 #[inline(always)]
 fn reflect_all<S: Simd>(simd: S, triangle: &mut [f64], block: &mut [f64], stride: usize) {
     let size = block.len() / stride;

@@ -8,7 +8,7 @@ use ridge_basis_basis::{Basis, Span};
 
 use crate::block::Block;
 use crate::chebyshev::{Grid, Interpolation};
-use crate::householder::{block_rows, fold, fold_rows};
+use crate::householder::{block_rows, fold, merge};
 use crate::panels::{self, PER_SCALE, Panel, TERMS};
 use crate::plain::restore;
 use crate::summary::eliminate_constant;
@@ -189,10 +189,7 @@ impl Patches {
             ((1 << 18) / (columns * columns)).max(columns / 2).max(patches.div_ceil(8))
         };
         let mut triangle =
-            parallel::reduce(0..patches, longest, &|patches| self.triangle(patches, basis), &|mut a, b| {
-                fold_rows(&mut a, b.view());
-                a
-            });
+            parallel::reduce(0..patches, longest, &|patches| self.triangle(patches, basis), &merge);
         let last = columns - 1;
         triangle[[last, last]] = triangle[[last, last]].hypot(self.leftover().sqrt());
         self.in_user_units(with_constant_first(triangle))

@@ -9,7 +9,7 @@ use ridge_basis_basis::simd::level;
 
 use crate::block::{Block, LANES};
 use crate::data::contiguous;
-use crate::householder::{block_rows, fold, fold_rows};
+use crate::householder::{block_rows, fold, fold_rows, merge};
 use crate::summary::eliminate_constant;
 use crate::survey::column_units;
 use crate::{Data, Solver, backend, parallel};
@@ -148,10 +148,7 @@ impl<'a, 'd> Rows<'a, 'd> {
             }
             triangle
         };
-        parallel::reduce(0..self.data.t().len(), self.task_rows(), &task, &|mut a, b| {
-            fold_rows(&mut a, b.view());
-            a
-        })
+        parallel::reduce(0..self.data.t().len(), self.task_rows(), &task, &merge)
     }
 }
 

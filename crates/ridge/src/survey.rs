@@ -86,7 +86,7 @@ fn slice_extent<S: Simd>(simd: S, values: &[f64]) -> Option<Span> {
     }
     let span = Span { low: low[0].min(low[1]).reduce_min(), high: high[0].max(high[1]).reduce_max() };
     let finite = (zero[0] + zero[1]).reduce_sum() == 0.0 && tail.iter().all(|value| value.is_finite());
-    finite.then(|| tail.iter().fold(span, |span, &value| span.join(Span::around(value, 0.0))))
+    finite.then(|| span.join(Span::of(tail.iter().copied())))
 }
 
 /// A power of two near `size`, or 1 for zero. Dividing by it is exact, and its inverse is finite.

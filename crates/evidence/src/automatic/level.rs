@@ -125,8 +125,7 @@ impl Level {
         let curve_variance = |place: i64| {
             let nearest = patches.touching(Span::around(self.rung.bump(place).centre, 0.0)).start;
             let patch = &patches.list()[nearest.min(patches.list().len() - 1)];
-            fit.smoothed.fitted_variance[patch.equations.clone()].iter().sum::<f64>() * fit.noise_variance
-                / patch.rows as f64
+            fit.smoothed.variance_on(patch) * fit.noise_variance / patch.rows as f64
         };
         self.functions.retain(|function| {
             function.tally.freedom > NEGLIGIBLE

@@ -225,7 +225,7 @@ fn averaged_errors(patches: &Patches, weights: &[f64], fits: &[(f64, &Smoothed)]
     for (patch, weight) in patches.list().iter().zip(weights) {
         gains.clear();
         for (share, fit) in fits {
-            let leverage = weight * weight * fit.fitted_variance[patch.equations.clone()].iter().sum::<f64>();
+            let leverage = weight * weight * fit.variance_on(patch);
             let leverage = leverage.min(patch.equations.len() as f64);
             gamma += share * leverage;
             gains.push(share / (1.0 - leverage / patch.rows as f64).max(f64::EPSILON));

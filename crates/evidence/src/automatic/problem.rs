@@ -124,7 +124,7 @@ impl<'a> Problem<'a> {
     pub(super) fn noise_tallies(&self, smoothed: &Smoothed, weights: &[f64]) -> Vec<Tally> {
         let mut tallies = vec![Tally::default(); self.bins[self.bins.len() - 1] + 1];
         for ((patch, &bin), weight) in self.patches.list().iter().zip(&self.bins).zip(weights) {
-            let fitted: f64 = smoothed.fitted_variance[patch.equations.clone()].iter().sum();
+            let fitted = smoothed.variance_on(patch);
             let energy: f64 =
                 smoothed.residual[patch.equations.clone()].iter().map(|residual| residual * residual).sum();
             tallies[bin] += Tally {
