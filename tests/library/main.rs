@@ -4,6 +4,7 @@ mod automatic;
 mod bad_input;
 mod calculus;
 mod evidence;
+mod exact;
 mod features;
 mod oracle;
 mod properties;

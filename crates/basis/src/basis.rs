@@ -14,8 +14,17 @@ pub enum Bias {
     Free,
     /// A constant under the same prior as every other weight, as in PRML's figures.
     Penalized,
-    /// No constant.
+    /// No constant. A polynomial is then zero at x = 0.
     None,
+}
+
+/// A basis made from another and the constant.
+#[derive(Debug, Clone)]
+pub struct Recombined<B> {
+    /// The new functions.
+    pub basis: B,
+    /// For each, its `(place, share)` of the old ones, where place 0 is the constant.
+    pub shares: Vec<Vec<(usize, f64)>>,
 }
 
 /// A fixed set of functions φⱼ(x) (PRML 3.2). The constant is not one of them: see [`Bias`].
@@ -120,6 +129,15 @@ pub trait Basis: Send + Sync {
             RULE.iter().map(|&(node, weight)| weight * self.value(function, &[at(node)])).sum::<f64>()
         };
         (0..pieces as usize).map(piece).sum::<f64>() * span.length() / (2.0 * pieces)
+    }
+
+    /// What stands in for this basis under [`Bias::None`], if its functions hide a constant.
+    #[doc(hidden)]
+    fn without_constant(&self) -> Option<Recombined<Self>>
+    where
+        Self: Sized,
+    {
+        None
     }
 
     /// Checks a basis that was read from a file, and so passed no constructor.

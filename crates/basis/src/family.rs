@@ -1,6 +1,8 @@
 use ndarray::{ArrayView2, ArrayViewMut2};
 
-use crate::{Basis, Doubled, Error, Gaussian, Linear, Monomial, Multiscale, Polynomial, Sigmoid, Span};
+use crate::{
+    Basis, Doubled, Error, Gaussian, Linear, Monomial, Multiscale, Polynomial, Recombined, Sigmoid, Span,
+};
 
 macro_rules! families {
     ($($name:ident),*) => {
@@ -100,6 +102,13 @@ impl Basis for Family {
 
     fn integral(&self, function: usize, span: Span) -> f64 {
         self.inner().integral(function, span)
+    }
+
+    fn without_constant(&self) -> Option<Recombined<Self>> {
+        let Self::Polynomial(polynomial) = self else { return None };
+        polynomial
+            .without_constant()
+            .map(|Recombined { basis, shares }| Recombined { basis: basis.into(), shares })
     }
 
     fn validate(&self) -> Result<(), Error> {

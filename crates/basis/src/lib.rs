@@ -16,7 +16,7 @@ mod sigmoid;
 pub mod simd;
 mod span;
 
-pub use basis::{Basis, Bias, MAX_FUNCTIONS};
+pub use basis::{Basis, Bias, MAX_FUNCTIONS, Recombined};
 #[doc(hidden)]
 pub use doubled::Doubled;
 pub use error::Error;

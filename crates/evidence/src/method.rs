@@ -115,6 +115,12 @@ impl Method {
         }
     }
 
+    /// The basis that is fitted for this one: with no constant, a polynomial goes through the origin.
+    pub fn suited<B: Basis>(&self, basis: B) -> B {
+        let stand_in = (self.bias == Bias::None).then(|| basis.without_constant()).flatten();
+        stand_in.map_or(basis, |recombined| recombined.basis)
+    }
+
     /// Fits a summary. `rows` are needed for leave-one-out selection only.
     ///
     /// # Errors

@@ -59,7 +59,9 @@ impl Shape {
             Self::Polynomial { range, degree } => {
                 let span = span_of(range, data)?;
                 let degrees = sizes(degree, &mut (0..=20).chain(HIGH_DEGREES), 0).into_iter();
-                search.among(degrees.map(|degree| Ok(Polynomial::spanning(span, degree)?.into())))
+                search.among(
+                    degrees.map(|degree| Ok(method.suited(Polynomial::spanning(span, degree)?).into())),
+                )
             }
             Self::Monomial { degree } => {
                 span_of(None, data)?;

@@ -54,6 +54,7 @@ impl Fit {
     pub fn fit_basis<B: Basis + Clone>(&self, basis: B, data: &Data) -> Result<Model<B>, Error> {
         self.suit(data)?;
         let method = self.method_for_given_basis()?;
+        let basis = method.suited(basis);
         self.with_noise(data, |data| {
             let summary = Summary::new(&basis, data, method.solver)?;
             let fitted = method.fit(&summary, Some((&basis, data)))?;

@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 
 use ndarray::{ArrayView2, AsArray};
-use ridge_basis_basis::{Basis, Span};
+use ridge_basis_basis::{Basis, Bias, Span};
 use ridge_basis_ridge::{Data, Points, Solver, Summary};
 
 use crate::errors::DataError;
@@ -152,7 +152,11 @@ impl<B: Basis + Clone> Regression<B> {
             method.solver = self.solver;
         }
         let summary = self.whole()?.ok_or(DataError::NoRows)?;
-        Ok(Model::new(self.basis.clone(), method.bias, method.fit(&summary, None)?, &summary))
+        let (basis, summary) = match self.basis.without_constant().filter(|_| method.bias == Bias::None) {
+            Some(stand_in) => (stand_in.basis, Cow::Owned(summary.recombined(&stand_in.shares))),
+            None => (self.basis.clone(), summary),
+        };
+        Ok(Model::new(basis, method.bias, method.fit(&summary, None)?, &summary))
     }
 
     fn check_sigma(&self, absolute: bool) -> Result<(), Error> {

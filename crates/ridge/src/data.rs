@@ -1,31 +1,44 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use ndarray::{ArrayView1, ArrayView2, AsArray, Axis, s};
+use ndarray::{ArrayView1, ArrayView2, AsArray, Axis, Zip, s};
 use ridge_basis_basis::{Basis, Span};
 
 use crate::survey::{extents, frame_of};
 use crate::{Error, Points, parallel};
 
 /// Borrowed rows to fit, checked: inputs `x`, targets `t`, and perhaps each row's weight or σ.
+///
+/// Weights and σ may be given together, in either order. A row's precision is then their product, so
+/// weights of 0 and 1 mask rows that have error bars.
 #[derive(Debug, Clone)]
 pub struct Data<'a> {
     x: ArrayView2<'a, f64>,
     t: ArrayView1<'a, f64>,
-    weighting: Weighting<'a>,
-    /// The geometric mean of σ, or of `1/√weight`.
-    typical_sigma: f64,
+    weights: Option<Column<'a>>,
+    sigma: Option<Column<'a>>,
     absolute: bool,
     rows: usize,
     x_spans: Vec<Span>,
     t_span: Span,
 }
 
+/// Weights or σ.
 #[derive(Debug, Clone, Copy)]
-enum Weighting<'a> {
-    Equal,
-    Weights(ArrayView1<'a, f64>),
-    Sigma(ArrayView1<'a, f64>),
+struct Column<'a> {
+    values: ArrayView1<'a, f64>,
+    extent: Span,
+    /// The geometric mean of σ, or of `1/√weight`, over the rows that are kept.
+    typical_sigma: f64,
+}
+
+impl<'a> Column<'a> {
+    fn reborrow<'b>(self) -> Column<'b>
+    where
+        'a: 'b,
+    {
+        Column { values: self.values.reborrow(), extent: self.extent, typical_sigma: self.typical_sigma }
+    }
 }
 
 impl<'a> Data<'a> {
@@ -37,41 +50,30 @@ impl<'a> Data<'a> {
         let (x, t) = (x.into_rows().reborrow(), t.into().reborrow());
         same_length(x.nrows(), "y", t.len())?;
         let (x_spans, t_span) = (extents("x", x)?, extents("y", Points::into_rows(t))?[0]);
-        Ok(Self {
-            x,
-            t,
-            weighting: Weighting::Equal,
-            typical_sigma: 1.0,
-            absolute: false,
-            rows: t.len(),
-            x_spans,
-            t_span,
-        })
+        Ok(Self { x, t, weights: None, sigma: None, absolute: false, rows: t.len(), x_spans, t_span })
     }
 
     /// Gives each row a relative precision `1/σ²`. A common factor changes nothing, and a weight of
     /// zero deletes its row.
     ///
     /// # Errors
-    /// The length differs, or a weight is negative, not finite, or so large that the others would be lost.
+    /// The length differs, a weight is negative, not finite, or so large that the others would be lost,
+    /// or earlier weights have deleted rows.
     pub fn weights<'w: 'a>(mut self, weights: impl AsArray<'w, f64>) -> Result<Self, Error> {
-        let weights = weights.into().reborrow();
-        let extent = self.check("weight", weights, |weight| weight >= 0.0, "zero or more")?;
+        if self.rows < self.t.len() {
+            return Err(Error::Mismatch("two sets of weights"));
+        }
+        let values = weights.into().reborrow();
+        let extent = self.check("weight", values, |weight| weight >= 0.0, "zero or more")?;
         if extent.low == 0.0 {
-            let kept = || (0..weights.len()).filter(|&row| weights[row] > 0.0);
+            let kept = || (0..values.len()).filter(|&row| values[row] > 0.0);
             self.rows = kept().count();
             self.x_spans = self.x.columns().into_iter().map(|x| Span::of(kept().map(|row| x[row]))).collect();
             self.t_span = Span::of(kept().map(|row| self.t[row]));
         }
-        let typical_sigma = (-mean_logarithm(weights, self.rows) / 2.0).exp();
-        not_dominant(
-            "weight",
-            weights,
-            extent.high,
-            extent.high.sqrt() * typical_sigma,
-            "at most 1e20 times their geometric mean",
-        )?;
-        Ok(Self { weighting: Weighting::Weights(weights), typical_sigma, absolute: false, ..self })
+        let typical_sigma = (-mean_logarithm(values, self.rows) / 2.0).exp();
+        self.weights = Some(Column { values, extent, typical_sigma });
+        self.balanced()
     }
 
     /// Gives each row's standard deviation, up to a common factor that the fit estimates.
@@ -79,17 +81,10 @@ impl<'a> Data<'a> {
     /// # Errors
     /// The length differs, or a σ is not positive and finite, or so small that the other rows would be lost.
     pub fn sigma<'w: 'a>(self, sigma: impl AsArray<'w, f64>) -> Result<Self, Error> {
-        let sigma = sigma.into().reborrow();
-        let least = self.check("sigma", sigma, |sigma| sigma > 0.0, "positive")?.low;
-        let typical_sigma = mean_logarithm(sigma, self.rows).exp();
-        not_dominant(
-            "sigma",
-            sigma,
-            least,
-            typical_sigma / least,
-            "at least 1e-10 times their geometric mean",
-        )?;
-        Ok(Self { weighting: Weighting::Sigma(sigma), typical_sigma, absolute: false, ..self })
+        let values = sigma.into().reborrow();
+        let extent = self.check("sigma", values, |sigma| sigma > 0.0, "positive")?;
+        Self { sigma: Some(Column { values, extent, typical_sigma: 1.0 }), absolute: false, ..self }
+            .balanced()
     }
 
     /// Gives each row's standard deviation exactly, so that the noise is not estimated.
@@ -100,7 +95,7 @@ impl<'a> Data<'a> {
         Ok(Self { absolute: true, ..self.sigma(sigma)? })
     }
 
-    /// Checks weights or σ, and returns their extent. Rows that earlier weights deleted must stay out.
+    /// Checks weights or σ, and returns their extent.
     fn check(
         &self,
         name: &'static str,
@@ -109,9 +104,6 @@ impl<'a> Data<'a> {
         rule: &'static str,
     ) -> Result<Span, Error> {
         same_length(self.t.len(), name, values.len())?;
-        if self.rows < self.t.len() {
-            return Err(Error::Mismatch("two sets of weights"));
-        }
         let Span { low: least, high: most } = extents(name, Points::into_rows(values))?[0];
         if most / 1e100 > least
             && least >= 0.0
@@ -131,17 +123,46 @@ impl<'a> Data<'a> {
         Err(Error::OutOfRange { name, row, value: values[row], rule })
     }
 
+    /// Finds the typical σ of the rows that are kept, and refuses a row so heavy that the others would be
+    /// lost in its rounding error.
+    fn balanced(mut self) -> Result<Self, Error> {
+        const HEAVIEST: f64 = 1e10;
+        if let Some(sigma) = &mut self.sigma {
+            let mean_logarithm = match self.weights.filter(|weights| weights.extent.low == 0.0) {
+                Some(mask) => {
+                    let kept = Zip::from(sigma.values)
+                        .and(mask.values)
+                        .map_collect(|&sigma, &weight| if weight > 0.0 { sigma } else { 0.0 });
+                    mean_logarithm(kept.view(), self.rows)
+                }
+                None => mean_logarithm(sigma.values, self.rows),
+            };
+            sigma.typical_sigma = mean_logarithm.exp();
+        }
+        let by_weight =
+            self.weights.map_or(1.0, |weights| weights.extent.high.sqrt() * weights.typical_sigma);
+        let by_sigma = self.sigma.map_or(1.0, |sigma| sigma.typical_sigma / sigma.extent.low);
+        let heavy = (by_weight * by_sigma > HEAVIEST)
+            .then(|| (0..self.t.len()).find(|&row| self.root_weight(row) > HEAVIEST));
+        let (name, column, rule) = match (self.weights, self.sigma) {
+            (_, Some(sigma)) if by_sigma >= by_weight => {
+                ("sigma", sigma, "at least 1e-10 times their geometric mean")
+            }
+            (Some(weights), _) => ("weight", weights, "at most 1e20 times their geometric mean"),
+            _ => return Ok(self),
+        };
+        heavy
+            .flatten()
+            .map_or(Ok(self), |row| Err(Error::OutOfRange { name, row, value: column.values[row], rule }))
+    }
+
     /// The same rows, borrowed for a shorter time. ndarray's views do not shorten by themselves.
     #[doc(hidden)]
     pub fn reborrow(&self) -> Data<'_> {
-        let weighting = match self.weighting {
-            Weighting::Equal => Weighting::Equal,
-            Weighting::Weights(weights) => Weighting::Weights(weights.reborrow()),
-            Weighting::Sigma(sigma) => Weighting::Sigma(sigma.reborrow()),
-        };
-        let Self { typical_sigma, absolute, rows, t_span, .. } = *self;
+        let Self { absolute, rows, t_span, .. } = *self;
         let (x, t, x_spans) = (self.x.reborrow(), self.t.reborrow(), self.x_spans.clone());
-        Data { x, t, weighting, typical_sigma, absolute, rows, x_spans, t_span }
+        let (weights, sigma) = (self.weights.map(Column::reborrow), self.sigma.map(Column::reborrow));
+        Data { x, t, weights, sigma, absolute, rows, x_spans, t_span }
     }
 
     /// The inputs, a row for each point.
@@ -177,56 +198,54 @@ impl<'a> Data<'a> {
     /// Whether rows have their own σ, or weights that do more than delete some.
     #[doc(hidden)]
     pub fn has_own_errors(&self) -> bool {
-        let Weighting::Weights(weights) = self.weighting else { return self.has_sigma() };
-        let mut kept = weights.iter().filter(|&&weight| weight > 0.0);
-        kept.next().is_some_and(|first| kept.any(|weight| weight != first))
+        let mut kept = self.weights.iter().flat_map(|weights| weights.values).filter(|&&weight| weight > 0.0);
+        self.has_sigma() || kept.next().is_some_and(|first| kept.any(|weight| weight != first))
     }
 
     pub(crate) fn is_weighted(&self) -> bool {
-        !matches!(self.weighting, Weighting::Equal)
+        self.weights.is_some() || self.has_sigma()
     }
 
     /// Whether rows have their own σ, in the units of the target.
     #[doc(hidden)]
     pub fn has_sigma(&self) -> bool {
-        matches!(self.weighting, Weighting::Sigma(_))
+        self.sigma.is_some()
     }
 
     /// The geometric mean of σ, if σ was given as absolute.
     pub fn known_noise(&self) -> Option<f64> {
-        self.absolute.then_some(self.typical_sigma)
+        self.absolute.then(|| self.typical_sigma())
     }
 
     /// The typical σ over this row's: the square root of its weight, scaled to a geometric mean of 1.
     #[doc(hidden)]
     #[inline]
     pub fn root_weight(&self, row: usize) -> f64 {
-        match self.weighting {
-            Weighting::Equal => 1.0,
-            Weighting::Weights(weights) => weights[row].sqrt() * self.typical_sigma,
-            Weighting::Sigma(sigma) => self.typical_sigma / sigma[row],
-        }
+        let by_weight =
+            self.weights.map_or(1.0, |weights| weights.values[row].sqrt() * weights.typical_sigma);
+        self.sigma.map_or(by_weight, |sigma| by_weight * (sigma.typical_sigma / sigma.values[row]))
     }
 
-    /// The geometric mean of σ, or of `1/√weight`.
+    /// The geometric mean of σ, or with no σ of `1/√weight`.
     #[doc(hidden)]
     pub fn typical_sigma(&self) -> f64 {
-        self.typical_sigma
+        self.sigma.or(self.weights).map_or(1.0, |column| column.typical_sigma)
     }
 
     /// [`root_weight`](Self::root_weight) of several rows, unless all weights are equal.
     #[doc(hidden)]
     pub fn root_weights(&self, rows: Range<usize>) -> Option<Vec<f64>> {
-        let typical = self.typical_sigma;
-        match self.weighting {
-            Weighting::Equal => None,
-            Weighting::Weights(weights) => {
-                Some(contiguous(weights, rows).iter().map(|w| w.sqrt() * typical).collect())
+        let typical = self.typical_sigma();
+        Some(match (self.weights, self.sigma) {
+            (None, None) => return None,
+            (Some(weights), None) => {
+                contiguous(weights.values, rows).iter().map(|w| w.sqrt() * typical).collect()
             }
-            Weighting::Sigma(sigma) => {
-                Some(contiguous(sigma, rows).iter().map(|sigma| typical / sigma).collect())
+            (None, Some(sigma)) => {
+                contiguous(sigma.values, rows).iter().map(|sigma| typical / sigma).collect()
             }
-        }
+            _ => rows.map(|row| self.root_weight(row)).collect(),
+        })
     }
 
     /// The first x column and the targets of some rows, copied only if they are strided.
@@ -279,18 +298,6 @@ impl<'a> Data<'a> {
 fn suit(basis: &dyn Basis, x: ArrayView2<f64>) -> Result<(), Error> {
     let (wanted, given) = (basis.inputs(), x.ncols());
     (wanted == given).then_some(()).ok_or(Error::Columns { wanted, given })
-}
-
-/// Refuses the heaviest row, which holds `value`, if the others would be lost in its rounding error.
-fn not_dominant(
-    name: &'static str,
-    values: ArrayView1<f64>,
-    value: f64,
-    root_weight: f64,
-    rule: &'static str,
-) -> Result<(), Error> {
-    let row = (root_weight > 1e10).then(|| values.iter().position(|&other| other == value)).flatten();
-    row.map_or(Ok(()), |row| Err(Error::OutOfRange { name, row, value, rule }))
 }
 
 fn same_length(x: usize, name: &'static str, other: usize) -> Result<(), Error> {

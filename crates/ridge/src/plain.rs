@@ -9,13 +9,15 @@ use ridge_basis_basis::simd::level;
 
 use crate::block::{Block, LANES};
 use crate::data::contiguous;
-use crate::householder::{block_rows, fold, fold_rows, merge};
+use crate::householder::{block_rows, fold, merge};
 use crate::summary::eliminate_constant;
 use crate::survey::column_units;
 use crate::{Data, Solver, backend, parallel};
 
 /// The Gram matrix is trusted up to this condition number, which leaves about ten digits.
 pub(crate) const TRUSTED_CONDITION: f64 = 1e6;
+/// Asked for by name, it is used up to this one, which leaves about six.
+const USABLE_CONDITION: f64 = 1e10;
 
 /// The root of a [`Summary`](crate::Summary). It is not finite if the basis was not.
 pub(crate) fn reduce(basis: &dyn Basis, data: &Data, solver: Solver) -> Array2<f64> {
@@ -23,9 +25,9 @@ pub(crate) fn reduce(basis: &dyn Basis, data: &Data, solver: Solver) -> Array2<f
     let rows = Rows::new(basis, data);
     let root = match solver {
         _ if data.rows() < columns => eliminate_constant(rows.all()),
-        Solver::Normal => Gram::of(&rows).root(),
+        Solver::Normal => Gram::of(&rows).root(USABLE_CONDITION).unwrap_or_else(|| rows.triangle()),
         Solver::Auto if columns > 16 && data.rows() > 4 * columns => {
-            Gram::of(&rows).trusted_root().unwrap_or_else(|| rows.triangle())
+            Gram::of(&rows).root(TRUSTED_CONDITION).unwrap_or_else(|| rows.triangle())
         }
         _ => rows.triangle(),
     };
@@ -189,33 +191,12 @@ impl Gram {
         Self { correlation, norms }
     }
 
-    fn cholesky(&self) -> Option<Array2<f64>> {
-        self.correlation
-            .iter()
-            .all(|entry| entry.is_finite())
-            .then(|| backend::cholesky(self.correlation.view()))?
-    }
-
-    /// The Cholesky factor, if the conditioning shows that it kept the digits of the weights and,
-    /// through the last column, of the residual.
-    fn trusted_root(&self) -> Option<Array2<f64>> {
-        let factor = self.cholesky()?;
+    /// The Cholesky factor, if its condition is below `most`, so that it kept the digits of the weights
+    /// and, through the last column, of the residual.
+    fn root(&self, most: f64) -> Option<Array2<f64>> {
+        let is_finite = self.correlation.iter().all(|entry| entry.is_finite());
+        let factor = is_finite.then(|| backend::cholesky(self.correlation.view()))??;
         let inverse_trace = backend::invert_upper(factor.view()).fold(0.0, |sum, entry| sum + entry * entry);
-        (inverse_trace < TRUSTED_CONDITION).then(|| factor * &self.norms)
-    }
-
-    /// The Cholesky factor, or for a singular matrix the triangle of its resolved eigenvectors.
-    fn root(&self) -> Array2<f64> {
-        let resolved = || {
-            let (values, vectors) = backend::eigen(self.correlation.view()).ok()?;
-            let floor = values.len() as f64 * f64::EPSILON * values[values.len() - 1];
-            let lengths = values.mapv(|value| if value > floor { value.sqrt() } else { 0.0 });
-            let mut triangle = Array2::zeros(vectors.dim());
-            fold_rows(&mut triangle, (vectors * lengths).t());
-            Some(triangle)
-        };
-        let finite = self.correlation.iter().all(|entry| entry.is_finite());
-        let factor = self.cholesky().or_else(|| finite.then(resolved)?);
-        factor.unwrap_or_else(|| self.correlation.mapv(|_| f64::NAN)) * &self.norms
+        (inverse_trace < most).then(|| factor * &self.norms)
     }
 }

@@ -16,7 +16,8 @@ pub enum Solver {
     /// The fastest route that keeps the digits: panels, the normal equations, or Householder QR.
     #[default]
     Auto,
-    /// The Gram matrix and its Cholesky factor. Fast, but it squares the condition number.
+    /// The Gram matrix and its Cholesky factor. That squares the condition number, so where fewer than
+    /// six digits are left the rows are read again by QR.
     Normal,
     /// Householder QR of every row, then a singular value decomposition.
     Svd,
@@ -112,6 +113,17 @@ impl Summary {
         let spans = self.spans.iter().zip(&other.spans).map(|(a, &b)| a.join(b)).collect();
         let merged = Self { root, rows, typical_sigma, absolute: self.absolute, spans };
         merged.is_finite().then_some(merged).ok_or(Error::Overflow)
+    }
+
+    /// The summary on functions that are these [`shares`](ridge_basis_basis::Recombined::shares) of the old.
+    pub fn recombined(&self, shares: &[Vec<(usize, f64)>]) -> Self {
+        let mut root = self.root.clone();
+        for (function, shares) in shares.iter().enumerate() {
+            let mut column = root.column_mut(function + 1);
+            column.fill(0.0);
+            shares.iter().for_each(|&(place, share)| column.scaled_add(share, &self.root.column(place)));
+        }
+        Self { root: compress(root.view()), spans: self.spans.clone(), ..*self }
     }
 
     /// Whether the rows had absolute σ.
