@@ -6,6 +6,7 @@ mod calculus;
 mod evidence;
 mod exact;
 mod features;
+mod intervals;
 mod oracle;
 mod properties;
 mod routes;

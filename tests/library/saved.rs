@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use ndarray::{Array2, ArrayView2};
 use proptest::prelude::*;
-use ridge_basis::{Bias, Data, Error, Fit, Gaussian, Model, Noise, Points, Regression};
+use ridge_basis::{Bias, Data, Error, Estimate, Fit, Gaussian, Level, Model, Noise, Points, Regression};
 use serde_json::Value;
 
 use crate::oracle::*;
@@ -68,7 +68,10 @@ fn models_saved_by_every_release_open_and_predict() {
         let wanted: std::collections::BTreeMap<String, Vec<f64>> =
             serde_json::from_str(&read("predictions")).unwrap();
         for (name, want) in wanted {
-            assert_close(&answers(&Model::from_json(&read(&name)).unwrap()), &want, 1e-10);
+            let model = Model::from_json(&read(&name)).unwrap();
+            assert_close(&answers(&model), &want, 1e-10);
+            let unit = model.interval(Estimate { mean: 0.0, sd: 1.0 }, Level::default());
+            assert!(unit.upper > 1.96 && unit.upper.is_finite(), "{name}: {unit:?}");
             opened += 1;
         }
         let stream: Regression<Gaussian> = Regression::from_json(&read("stream")).unwrap();

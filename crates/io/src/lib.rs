@@ -43,6 +43,6 @@ pub use row::{Place, Quote};
 pub use source::Source;
 pub use table::{Column, Inputs, Table};
 pub use write::{
-    Chart, OutColumn, Series, SeriesStyle, Setting, TableFormat, Workbook, check_output, check_sheet_size,
-    write_atomically, write_csv,
+    Chart, OutColumn, RowNames, Series, SeriesStyle, Setting, TableFormat, Workbook, check_output,
+    check_sheet_size, is_standard_output, write_atomically, write_csv,
 };

@@ -1,5 +1,6 @@
 //! A fit of a file: the model together with the names and places that the user knows.
 
+use std::io::Read;
 use std::path::Path;
 
 use ndarray::Array2;
@@ -9,7 +10,7 @@ use ridge_basis_ridge::Data;
 use serde::{Deserialize, Serialize};
 
 use crate::saved::Saved;
-use crate::{Diagnostics, Error, Fit, Model, Rounded};
+use crate::{Diagnostics, Error, Fit, Level, Model, Rounded};
 
 /// A model that knows its columns: what `ridge fit --save` writes and `ridge predict` reads.
 #[derive(Debug, Clone)]
@@ -31,16 +32,17 @@ impl Labelled {
         Self { model, columns: Columns { x: table.x_columns.clone(), y: table.y_column.clone() } }
     }
 
-    /// Reads a saved model. One from [`Model::to_json`] has columns with no names.
+    /// Reads a saved model, from standard input if the path is `-`. One from [`Model::to_json`] has columns with no names.
     ///
     /// # Errors
     /// The file cannot be read, or as [`Model::from_json`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
         let failed = |reason: &dyn std::fmt::Display| Error::ModelFile {
-            path: path.as_ref().into(),
+            path: if path == Path::new("-") { "standard input".into() } else { path.into() },
             reason: reason.to_string(),
         };
-        let json = std::fs::read(&path).map_err(|error| failed(&error))?;
+        let json = read_bytes(path).map_err(|error| failed(&error))?;
         let Saved { model, columns, .. } =
             Saved::<Model, Columns>::parse(&json).map_err(|error| failed(&error))?;
         let inputs = model.spans().len();
@@ -57,7 +59,7 @@ impl Labelled {
             .ok_or_else(|| failed(&"its columns do not match its basis"))
     }
 
-    /// Writes the model as JSON. An earlier file stays whole if that fails.
+    /// Writes the model as JSON, to standard output if the path is `-`. An earlier file stays whole if that fails.
     ///
     /// # Errors
     /// The file cannot be written.
@@ -145,9 +147,21 @@ impl Labelled {
                 _ => (1..=basis.count()).map(|degree| format!("Legendre P{degree}")).collect(),
             }
         };
-        let bias = (self.model.bias() != Bias::None).then(|| "constant".to_owned());
+        // The weight of P₀ is the curve's mean level, which nobody means by a polynomial's constant.
+        let constant =
+            if let Family::Polynomial(_) = self.model.basis() { "Legendre P0" } else { "constant" };
+        let bias = (self.model.bias() != Bias::None).then(|| constant.to_owned());
         bias.into_iter().chain(self.model.bases().flat_map(names)).collect()
     }
+}
+
+fn read_bytes(path: &Path) -> std::io::Result<Vec<u8>> {
+    if path != Path::new("-") {
+        return std::fs::read(path);
+    }
+    let mut bytes = Vec::new();
+    std::io::stdin().read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// A table, its fit, and how good that is: everything that `ridge fit` reports.
@@ -172,6 +186,8 @@ pub struct Analysis<'a> {
     pub diagnostics: Diagnostics,
     /// The table's rows, as they were fitted.
     pub data: Data<'a>,
+    /// The level of every interval in the report, the tables and the figure.
+    pub level: Level,
 }
 
 impl<'a> Analysis<'a> {
@@ -204,7 +220,14 @@ impl<'a> Analysis<'a> {
     /// # Errors
     /// The model has other columns.
     pub fn new(table: &'a Table, data: Data<'a>, model: Model) -> Result<Self, Error> {
-        Ok(Self { table, diagnostics: model.diagnose(&data)?, data, fitted: Labelled::new(model, table) })
+        let diagnostics = model.diagnose(&data)?;
+        Ok(Self { table, diagnostics, data, fitted: Labelled::new(model, table), level: Level::default() })
+    }
+
+    /// The same, with its intervals at another level than 95%.
+    #[must_use]
+    pub fn at_level(self, level: Level) -> Self {
+        Self { level, ..self }
     }
 
     /// The model.

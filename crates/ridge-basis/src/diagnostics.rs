@@ -7,6 +7,7 @@ use ridge_basis_basis::Basis;
 use ridge_basis_ridge::{Data, parallel};
 
 use crate::predict::Evaluator;
+use crate::scatter::r_squared;
 use crate::{Error, Model, Warning};
 
 /// A residual is gross beyond this many robust standard deviations of its neighbours'.
@@ -23,6 +24,12 @@ pub struct Diagnostics {
     /// The weighted root-mean-square error of predicting each row from the others, with the basis and
     /// the precisions held. It is infinite if some row alone decides its own fit.
     pub loo_rmse: f64,
+    /// The share of the targets' weighted sum of squares that the curve explains, as in R's `lm`: about
+    /// their mean, or about zero if the model has no constant. `None` if that sum is zero.
+    pub r_squared: Option<f64>,
+    /// With absolute σ, `Σ(residual/σ)²` over the [degrees of freedom](Model::degrees_of_freedom), if
+    /// any are left. It is near 1 when the curve and the error bars agree.
+    pub reduced_chi_squared: Option<f64>,
     /// What the user should know, with the model's own [`warnings`](Model::warnings) first.
     pub warnings: Vec<Warning>,
 }
@@ -44,8 +51,10 @@ impl<B: Basis> Model<B> {
     pub fn diagnose(&self, data: &Data) -> Result<Diagnostics, Error> {
         data.suit(self.basis())?;
         let (mut warnings, noise_sd) = (self.warnings(), self.tuning.noise_sd);
+        let r_squared = r_squared(data, self.bias, self.tuning.rmse);
+        let reduced_chi_squared = self.reduced_chi_squared(data);
         if noise_sd == 0.0 || noise_sd.is_infinite() || data.rows() == 0 {
-            return Ok(Diagnostics { loo_rmse: noise_sd, warnings });
+            return Ok(Diagnostics { loo_rmse: noise_sd, r_squared, reduced_chi_squared, warnings });
         }
         let sample = self.sample(data);
         let bounds = outlier_bounds(&sample.residuals, self.spans().len() == 1);
@@ -106,8 +115,16 @@ impl<B: Basis> Model<B> {
         }
         Ok(Diagnostics {
             loo_rmse: self.loo_rmse.unwrap_or(noise_sd * (sum / data.rows() as f64).sqrt()),
+            r_squared,
+            reduced_chi_squared,
             warnings,
         })
+    }
+
+    fn reduced_chi_squared(&self, data: &Data) -> Option<f64> {
+        let chi_squared = data.rows() as f64 * (self.tuning.rmse / data.known_noise()?).powi(2);
+        let freedom = self.degrees_of_freedom();
+        (freedom > 0.0).then(|| chi_squared / freedom)
     }
 
     /// Turns the curve's mean and standard deviation into each row's weighted residual over the typical

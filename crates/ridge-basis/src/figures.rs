@@ -17,10 +17,8 @@ use ridge_basis_basis::{Basis, Bias, Span};
 use ridge_basis_plot::{Axis, Color, Figure, Layer, Panel};
 use ridge_basis_ridge::{Data, Points};
 
-use crate::{Error, Model, Over, Scan, Select};
+use crate::{Error, Interval, Level, Model, Over, Scan, Select};
 
-/// Bands hold 95% of a Gaussian.
-const BAND: f64 = 1.96;
 /// The most posterior samples, or basis functions, that one figure draws.
 const MOST_CURVES: usize = 200;
 
@@ -34,6 +32,7 @@ pub struct FitFigure<'a, B> {
     y: String,
     terms: Option<Vec<String>>,
     samples: (usize, u64),
+    level: Level,
 }
 
 impl<'a, B: Basis> FitFigure<'a, B> {
@@ -46,12 +45,18 @@ impl<'a, B: Basis> FitFigure<'a, B> {
             y: "y".into(),
             terms: None,
             samples: (0, 0),
+            level: Level::default(),
         }
     }
 
     /// Names the axes.
     pub fn labels(self, x: &str, y: &str) -> Self {
         Self { x: Axis::linear(x), y: y.into(), ..self }
+    }
+
+    /// Sets the level of the bands and of the coefficients' bars, which is 95% otherwise.
+    pub fn level(self, level: Level) -> Self {
+        Self { level, ..self }
     }
 
     /// Adds curves drawn from the posterior (PRML figure 3.9).
@@ -112,16 +117,13 @@ impl<'a, B: Basis> FitFigure<'a, B> {
         }
         let grid = self.model.fine_grid(self.model.one_column("drawing samples")?);
         let curve = self.model.predict(&grid)?;
-        let band = |sd: &Array1<f64>| {
-            Layer::band(
-                grid.clone(),
-                (&curve.mean - &(BAND * sd)).to_vec(),
-                (&curve.mean + &(BAND * sd)).to_vec(),
-            )
+        let predictive = curve.predictive_interval(self.level);
+        let band = |Interval { lower, upper }: Interval<Array1<f64>>, of: &str| {
+            Layer::band(grid.clone(), lower.to_vec(), upper.to_vec()).label(format!("{of}, {}", self.level))
         };
-        let mut panel = Panel::new(self.x.clone(), self.y_axis(&curve))
-            .with(band(&curve.predictive_sd).faint().label("new observation, 95%"))
-            .with(band(&curve.sd).label("curve, 95%"));
+        let mut panel = Panel::new(self.x.clone(), self.y_axis(&predictive))
+            .with(band(predictive, "new observation").faint())
+            .with(band(curve.interval(self.level), "curve"));
         for sample in self.model.samples(&grid, count, seed)?.rows() {
             panel = panel.with(
                 Layer::line(grid.clone(), sample.to_vec())
@@ -142,22 +144,22 @@ impl<'a, B: Basis> FitFigure<'a, B> {
     }
 
     /// An axis that shows the bands, unless they would dwarf the data.
-    fn y_axis(&self, curve: &crate::Prediction) -> Axis {
+    fn y_axis(&self, band: &Interval<Array1<f64>>) -> Axis {
         let (data, axis) = (self.data.t_span(), Axis::linear(&self.y));
         let view = Span::around(data.at(0.5), 1.5 * data.length());
-        let reach = BAND * &curve.predictive_sd;
-        let end = |values: Array1<f64>, end: f64| {
+        let end = |values: &Array1<f64>, end: f64| {
             if data.length() > 0.0 && values.iter().any(|&y| !view.contains(y)) { end } else { f64::NAN }
         };
-        axis.range(end(&curve.mean - &reach, view.low)..=end(&curve.mean + &reach, view.high))
+        axis.range(end(&band.lower, view.low)..=end(&band.upper, view.high))
     }
 
     fn coefficients(&self) -> Panel<'a> {
         // The bias is left out: it is mostly the level of y, and would flatten the rest.
         let posterior = &self.model.curve.parts[0].posterior;
         let first = usize::from(self.model.bias() != Bias::Penalized && posterior.mean().len() > 1);
-        let (values, sds) =
-            (posterior.mean().to_vec().split_off(first), (BAND * posterior.sd()).to_vec().split_off(first));
+        let upper = self.model.intervals(posterior.mean(), &posterior.sd(), self.level).upper;
+        let reach = (upper - posterior.mean()).to_vec().split_off(first);
+        let values = posterior.mean().to_vec().split_off(first);
         let bases = self.model.basis();
         let centres: Vec<_> = (0..bases.count()).map(|function| bases.support(function).at(0.5)).collect();
         let (axis, places): (_, Vec<_>) = match &self.terms {
@@ -176,7 +178,7 @@ impl<'a, B: Basis> FitFigure<'a, B> {
         };
         let panel = Panel::new(axis, Axis::linear("coefficient"));
         let panel = if values.len() <= 60 {
-            panel.with(Layer::error_bars(places.clone(), values.clone(), sds))
+            panel.with(Layer::error_bars(places.clone(), values.clone(), reach))
         } else {
             panel
         };
@@ -202,6 +204,7 @@ impl crate::Analysis<'_> {
             x: axis_of(&self.table.x_columns[0]),
             y: self.table.y_column.name.clone(),
             terms,
+            level: self.level,
             ..FitFigure::new(self.model(), &self.data)
         }
     }

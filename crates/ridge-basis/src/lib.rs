@@ -11,6 +11,7 @@ mod export;
 #[cfg(feature = "plot")]
 pub mod figures;
 mod fit;
+mod interval;
 mod model;
 mod peaks;
 mod plan;
@@ -21,8 +22,12 @@ mod report;
 #[cfg(feature = "serde")]
 mod saved;
 mod scan;
+mod scatter;
 mod script;
 mod settings;
+mod student;
+#[cfg(feature = "io")]
+mod terms;
 mod varying;
 mod warning;
 
@@ -32,6 +37,7 @@ pub use describe::Rounded;
 pub use diagnostics::Diagnostics;
 pub use error::Error;
 pub use fit::fit;
+pub use interval::{Interval, Level};
 pub use model::{Model, Powers};
 pub use ndarray;
 pub use peaks::Peak;

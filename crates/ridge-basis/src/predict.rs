@@ -1,11 +1,12 @@
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, ArrayView2, AsArray, Axis, ShapeBuilder, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, AsArray, Axis, ShapeBuilder, s};
 use rayon::prelude::*;
 use ridge_basis_basis::{Basis, Span};
 use ridge_basis_ridge::{Data, Estimate, Points, Table, memory};
 
 use crate::errors::DataError;
+use crate::student::Student;
 use crate::{Error, Model};
 
 /// The curve and its uncertainty at some points.
@@ -20,6 +21,15 @@ pub struct Prediction {
     pub predictive_sd: Array1<f64>,
     /// How many of the points lie outside the range of the data, where the model is a guess.
     pub outside: usize,
+    pub(crate) errors: Student,
+}
+
+impl Prediction {
+    /// The best guess for a new observation, which `predictive_sd` is about. With independent noise it
+    /// is the curve.
+    pub fn predictive_mean(&self) -> ArrayView1<'_, f64> {
+        self.mean.view()
+    }
 }
 
 /// A derivative of the curve and its uncertainty at some points.
@@ -32,6 +42,7 @@ pub struct Band {
     pub sd: Array1<f64>,
     /// How many of the points lie outside the range of the data.
     pub outside: usize,
+    pub(crate) errors: Student,
 }
 
 /// The curve at runs of given rows, through a table where that pays.
@@ -123,7 +134,13 @@ impl<B: Basis> Model<B> {
                 is_sound(mean, sd).then(|| self.count_outside(x, &spans))
             },
         )?;
-        Ok(Prediction { mean: mean.into(), sd: sd.into(), predictive_sd: predictive_sd.into(), outside })
+        Ok(Prediction {
+            mean: mean.into(),
+            sd: sd.into(),
+            predictive_sd: predictive_sd.into(),
+            outside,
+            errors: self.errors(),
+        })
     }
 
     /// Each target less the curve.
@@ -177,7 +194,7 @@ impl<B: Basis> Model<B> {
             evaluator.fill(rows.clone(), mean, sd);
             is_sound(mean, sd).then(|| self.count_outside(x.slice(s![rows, ..]), &spans))
         })?;
-        Ok(Band { mean: mean.into(), sd: sd.into(), outside })
+        Ok(Band { mean: mean.into(), sd: sd.into(), outside, errors: self.errors() })
     }
 
     /// The integral of the curve from one x to another.

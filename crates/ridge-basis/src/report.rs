@@ -1,6 +1,6 @@
 //! The report of a fit, in words and as JSON.
 
-use ridge_basis_basis::Family;
+use ridge_basis_basis::{Bias, Family};
 use ridge_basis_io::{Column, Kind};
 use serde_json::{Value, json};
 
@@ -15,6 +15,8 @@ impl Analysis<'_> {
             .trace
             .iter()
             .map(|step| json!({"gamma": step.gamma, "alpha": step.alpha, "beta": step.beta}));
+        let (coefficients, coefficient_sd) = (model.coefficients(), model.coefficient_sd());
+        let interval = model.intervals(&coefficients, &coefficient_sd, self.level);
         let mut report = json!({
             "source": table.source.to_string(),
             "x": table.x_columns.iter().map(|column| &column.name).collect::<Vec<_>>(),
@@ -29,8 +31,11 @@ impl Analysis<'_> {
                 Family::Linear(_) => json!({"kind": "linear"}),
                 _ => json!({"kind": "auto"}),
             },
-            "coefficients": model.coefficients().to_vec(),
-            "coefficient_sd": model.coefficient_sd().to_vec(),
+            "coefficients": coefficients.as_slice(),
+            "coefficient_sd": coefficient_sd.as_slice(),
+            "level": self.level.probability(),
+            "coefficient_lower": interval.lower.as_slice(),
+            "coefficient_upper": interval.upper.as_slice(),
             "lambda": tuning.lambda,
             "alpha": tuning.alpha,
             "beta": tuning.beta,
@@ -42,12 +47,20 @@ impl Analysis<'_> {
             "rmse": tuning.rmse,
             "loo_rmse": self.diagnostics.loo_rmse,
             "gcv": tuning.gcv(),
+            "r_squared": self.diagnostics.r_squared,
+            "degrees_of_freedom": model.degrees_of_freedom(),
             "trace": trace.collect::<Vec<_>>(),
             "warnings": self.warnings(),
         });
+        if self.data.known_noise().is_some() {
+            report["reduced_chi_squared"] = json!(self.diagnostics.reduced_chi_squared);
+        }
         if let Some(powers) = model.powers() {
+            let interval = model.intervals(&powers.coefficients, &powers.sd, self.level);
             report["powers"] = json!(powers.coefficients.to_vec());
             report["powers_sd"] = json!(powers.sd.to_vec());
+            report["powers_lower"] = json!(interval.lower.to_vec());
+            report["powers_upper"] = json!(interval.upper.to_vec());
         }
         report
     }
@@ -84,42 +97,38 @@ impl Analysis<'_> {
             "error",
             format!("{rmse} on the fitted rows, {loo_rmse} on each row left out (root mean square)"),
         ));
-        let counting =
-            if table.x_columns[0].kind == Kind::Date { "   (x in days since 1970-01-01)" } else { "" };
+        lines.push(("quality", self.quality()));
+        let counting = self.unit_of_x().map_or_else(String::new, |unit| format!("   ({unit})"));
         lines.extend(model.equation().map(|equation| ("equation", format!("y = {equation}{counting}"))));
         lines
+    }
+
+    /// What x counts in a formula, where a spreadsheet would count otherwise.
+    pub(crate) fn unit_of_x(&self) -> Option<&'static str> {
+        let has_dates = self.table.x_columns.iter().any(|column| column.kind == Kind::Date);
+        has_dates.then_some("x in days since 1970-01-01")
+    }
+
+    fn quality(&self) -> String {
+        let mut figures = Vec::new();
+        if let Some(r_squared) = self.diagnostics.r_squared {
+            // Close to 1, the digits that matter are those after the nines.
+            let nines = (-(1.0 - r_squared).log10()).clamp(0.0, 9.0) as usize;
+            let about = if self.model().bias() == Bias::None { " (about zero)" } else { "" };
+            figures.push(format!("R² = {}{about}", Rounded(r_squared, 3 + nines)));
+        }
+        if let Some(chi_squared) = self.diagnostics.reduced_chi_squared {
+            figures.push(format!("reduced χ² = {}", Rounded(chi_squared, 4)));
+        }
+        let freedom = (10.0 * self.model().degrees_of_freedom()).round() / 10.0;
+        figures.push(format!("{freedom} degree{} of freedom", if freedom == 1.0 { "" } else { "s" }));
+        figures.join(", ")
     }
 }
 
 impl std::fmt::Display for Analysis<'_> {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        const MOST_LISTED: usize = 30;
         self.describe().iter().try_for_each(|(topic, text)| writeln!(out, "{topic:<11}{text}"))?;
-        let model = self.model();
-        let (names, values, sds) = match (model.basis(), model.powers()) {
-            (Family::Linear(_), _) => {
-                (self.fitted.coefficient_names(), model.coefficients(), model.coefficient_sd())
-            }
-            (_, Some(powers)) => (
-                (0..powers.sd.len()).map(|power| format!("x^{power}")).collect(),
-                powers.coefficients,
-                powers.sd,
-            ),
-            _ => return Ok(()),
-        };
-        // Of many coefficients, those that stand out most from their errors are listed.
-        let mut listed: Vec<_> =
-            (0..values.len()).filter(|&k| values[k] != 0.0 || values.len() <= MOST_LISTED).collect();
-        listed.sort_by(|&a, &b| (values[b] / sds[b]).abs().total_cmp(&(values[a] / sds[a]).abs()));
-        listed.truncate(MOST_LISTED);
-        listed.sort_unstable();
-        writeln!(out, "\n{:>18}  {:>14}  term", "coefficient", "standard error")?;
-        listed.iter().try_for_each(|&k| {
-            writeln!(out, "{:>18}  {:>14}  {}", Rounded(values[k], 10), Rounded(sds[k], 4), names[k])
-        })?;
-        match values.len() - listed.len() {
-            0 => Ok(()),
-            more => writeln!(out, "{:>18}  and {more} more that stand out less", "…"),
-        }
+        self.formula_terms().map_or(Ok(()), |terms| write!(out, "\n{terms}"))
     }
 }

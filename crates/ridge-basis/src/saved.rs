@@ -1,4 +1,4 @@
-//! Models and streams as JSON that carries a format version and reproduces predictions exactly.
+//! Models and streams as JSON that carries a format version and every bit of every number.
 
 use ridge_basis_basis::{Basis, Bias};
 use ridge_basis_evidence::{NoiseProfile, Tuning};

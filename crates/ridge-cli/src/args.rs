@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Parser, Subcommand};
-use ridge_basis::Over;
+use ridge_basis::{Level, Over};
 
-use crate::flags::{FigureFlags, InputFlags, ModelFlags, one_of};
+use crate::flags::{FigureFlags, InputFlags, ModelFlags, level, one_of};
 
 /// Fit a curve with honest error bands to a spreadsheet or a text table.
 #[derive(Parser)]
@@ -87,13 +87,16 @@ pub(crate) struct FitArgs {
     /// The seed of those curves
     #[arg(long, value_name = "N", default_value_t = 0, requires = "samples")]
     pub(crate) seed: u64,
+    /// The probability that each interval and band holds the truth
+    #[arg(long, value_name = "P", default_value = "0.95", allow_hyphen_values = true, value_parser = level)]
+    pub(crate) level: Level,
     /// Print the report as JSON
     #[arg(long)]
     pub(crate) json: bool,
-    /// Save the model, for `ridge predict`
+    /// Save the model, for `ridge predict`; - for standard output, in place of the report
     #[arg(long, value_name = "MODEL.json")]
     pub(crate) save: Option<PathBuf>,
-    /// Write each row with its fit, uncertainties and residual
+    /// Write each row with its fit, uncertainties, residual and intervals; - for CSV in place of the report
     #[arg(long, value_name = "TABLE.csv|.xlsx")]
     pub(crate) out: Option<PathBuf>,
     /// Report how long reading, fitting and checking took
@@ -104,7 +107,7 @@ pub(crate) struct FitArgs {
 #[derive(Args)]
 #[command(group = ArgGroup::new("question").required(true))]
 pub(crate) struct PredictArgs {
-    /// A model from `ridge fit --save`
+    /// A model from `ridge fit --save`; - for standard input
     #[arg(value_name = "MODEL.json")]
     pub(crate) model: PathBuf,
     /// A file with the model's x columns; - for standard input
@@ -125,6 +128,9 @@ pub(crate) struct PredictArgs {
     /// The first or second derivative in place of the curve
     #[arg(long, value_name = "K", conflicts_with_all = ["integral", "peaks"])]
     pub(crate) derivative: Option<usize>,
+    /// The probability that each interval holds the truth
+    #[arg(long, value_name = "P", default_value = "0.95", allow_hyphen_values = true, value_parser = level, conflicts_with = "peaks")]
+    pub(crate) level: Level,
     #[command(flatten)]
     pub(crate) input: InputFlags,
 }

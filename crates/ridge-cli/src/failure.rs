@@ -1,6 +1,9 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use ridge_basis::io::Error::Unwritable;
+use ridge_basis::io::is_standard_output;
+
 /// Why a command gave no result.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Failure {
@@ -27,9 +30,10 @@ from_library!(ridge_basis::Error, ridge_basis::io::Error, ridge_basis::plot::Err
 impl Failure {
     /// Says what went wrong, and gives the exit status: 1 for bad input, 2 for bad usage.
     pub(crate) fn report(self) -> ExitCode {
+        if self.is_closed_pipe() {
+            return ExitCode::SUCCESS;
+        }
         let status = match &self {
-            // A reader that has seen enough, such as `head`, is not an error.
-            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
             Self::Usage(_) => 2,
             Self::Library(error) if error.is_usage() => 2,
             _ => 1,
@@ -37,5 +41,17 @@ impl Failure {
         // If standard error is closed too, the status is all that can be said.
         let _ = writeln!(io::stderr(), "error: {self}");
         ExitCode::from(status)
+    }
+
+    /// A reader of standard output that has seen enough, such as `head`, is not an error.
+    fn is_closed_pipe(&self) -> bool {
+        let cause = match self {
+            Self::Output(cause) => cause,
+            Self::Library(ridge_basis::Error::Io(Unwritable { path, cause })) if is_standard_output(path) => {
+                cause
+            }
+            _ => return false,
+        };
+        cause.kind() == io::ErrorKind::BrokenPipe
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ridge_basis::io::{DateOrder, Decimal, Delimiter, Kind, ReadOptions};
-use ridge_basis::{BasisKind, Beta, Bias, Fit, Noise, Select, Solver};
+use ridge_basis::{BasisKind, Beta, Bias, Fit, Level, Noise, Select, Solver};
 
 use crate::failure::Failure;
 
@@ -187,6 +187,11 @@ fn rows(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
     range
         .filter(|range| *range.start() > 0 && !range.is_empty())
         .ok_or("write the first and last row, counted from 1, as in 8:120")
+}
+
+pub(crate) fn level(text: &str) -> Result<Level, String> {
+    let probability = text.parse().map_err(|_| "write a probability, such as 0.95")?;
+    Level::new(probability).map_err(|error| error.to_string())
 }
 
 fn beta(text: &str) -> Result<Beta, &'static str> {

@@ -35,7 +35,9 @@ pub(crate) fn scan(args: &ScanArgs) -> Result<(), Failure> {
 pub(crate) fn basis(args: &BasisArgs) -> Result<(), Failure> {
     args.figure.check(&[])?;
     let basis = args.model.settings(Kind::Number)?.to_basis()?;
-    args.figure.deliver(&figures::basis(&basis, args.model.range(Kind::Number)?.unwrap_or(-1.0..=1.0))?)
+    let figure = figures::basis(&basis, args.model.range(Kind::Number)?.unwrap_or(-1.0..=1.0))?;
+    // With no file the viewer gives the only result, so its absence is an error.
+    if args.figure.plot.is_some() { args.figure.deliver(&figure) } else { Ok(plot::show(&figure)?) }
 }
 
 pub(crate) fn read(args: &ReadArgs) -> Result<(), Failure> {
@@ -58,7 +60,6 @@ pub(crate) fn gauss(args: &GaussArgs) -> Result<(), Failure> {
         let analysis = Analysis::new(&table, data, script.model.clone())?;
         let figure = analysis.figure().draw_as_script()?;
         args.figure.deliver(&figure)?;
-        // Nobody asked for the viewer, so its absence is no error.
         warn(opens_itself.then(|| plot::show(&figure).err()).flatten());
     }
     let printed = print(|out| write!(out, "infile={}\n{script}", args.file.display()));

@@ -66,12 +66,13 @@ impl FigureFlags {
         Ok(())
     }
 
+    /// Writes the figure and shows it. A missing viewer is only a warning, so that it costs no result.
     pub(crate) fn deliver(&self, figure: &Figure) -> Result<(), Failure> {
         if let Some(path) = &self.plot {
             busy("drawing", || ridge_basis::figures::save(figure, path))?;
         }
         if self.show {
-            ridge_basis::plot::show(figure)?;
+            warn(ridge_basis::plot::show(figure).err());
         }
         Ok(())
     }

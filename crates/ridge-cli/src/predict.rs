@@ -1,8 +1,10 @@
 //! `ridge predict`.
 
+use std::path::Path;
+
 use ridge_basis::io::OutColumn;
 use ridge_basis::ndarray::{Array2, Axis, aview1};
-use ridge_basis::{Labelled, Peak};
+use ridge_basis::{Interval, Labelled, Peak};
 
 use crate::args::PredictArgs;
 use crate::failure::Failure;
@@ -15,6 +17,9 @@ pub(crate) fn run(args: &PredictArgs) -> Result<(), Failure> {
     }
     if args.input.y.is_some() || args.input.sigma.is_some() {
         return Err(Failure::Usage("-y and --sigma do not apply to a prediction".into()));
+    }
+    if args.model == Path::new("-") && args.file.as_ref() == Some(&args.model) {
+        return Err(Failure::Usage("the model and the points cannot both come from standard input".into()));
     }
     let saved = Labelled::load(&args.model)?;
     let (model, first) = (&saved.model, &saved.x_columns()[0]);
@@ -36,24 +41,30 @@ pub(crate) fn run(args: &PredictArgs) -> Result<(), Failure> {
         let (from, to) = interval("--integral", text, first.kind)?.into_inner();
         let area = model.integral(from, to)?;
         warn_outside(&saved, model.predict(&[from, to])?.outside, "ends of the integral");
-        let [from, to, mean, sd] = [[from], [to], [area.mean], [area.sd]];
+        let Interval { lower, upper } = model.interval(area, args.level);
+        let [from, to, mean, sd, lower, upper] = [[from], [to], [area.mean], [area.sd], [lower], [upper]];
         return print_csv(&[
             in_x("from", aview1(&from)),
             in_x("to", aview1(&to)),
             OutColumn::number("mean", &mean),
             OutColumn::number("sd", &sd),
+            OutColumn::number("lower", &lower),
+            OutColumn::number("upper", &upper),
         ]);
     }
 
     let x = points(args, &saved)?;
-    let results = if let Some(order) = args.derivative.filter(|&order| order > 0) {
+    let (outside, results) = if let Some(order) = args.derivative.filter(|&order| order > 0) {
         let band = busy("predicting", || model.derivative(order, &x))?;
-        (band.outside, vec![("mean", band.mean), ("sd", band.sd)])
+        let Interval { lower, upper } = band.interval(args.level);
+        (band.outside, vec![("mean", band.mean), ("sd", band.sd), ("lower", lower), ("upper", upper)])
     } else {
         let band = busy("predicting", || model.predict(&x))?;
-        (band.outside, vec![("mean", band.mean), ("sd", band.sd), ("predictive_sd", band.predictive_sd)])
+        let intervals = band.interval_columns(args.level);
+        let moments = [("mean", band.mean), ("sd", band.sd), ("predictive_sd", band.predictive_sd)];
+        (band.outside, moments.into_iter().chain(intervals).collect())
     };
-    warn_outside(&saved, results.0, &format!("{} points", x.nrows()));
+    warn_outside(&saved, outside, &format!("{} points", x.nrows()));
     let inputs = saved.x_columns().iter().zip(x.columns()).map(|(column, values)| OutColumn {
         name: &column.name,
         kind: column.kind,
@@ -61,7 +72,7 @@ pub(crate) fn run(args: &PredictArgs) -> Result<(), Failure> {
     });
     print_csv(
         &inputs
-            .chain(results.1.iter().map(|(name, values)| OutColumn::number(name, values)))
+            .chain(results.iter().map(|(name, values)| OutColumn::number(name, values)))
             .collect::<Vec<_>>(),
     )
 }

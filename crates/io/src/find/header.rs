@@ -6,6 +6,7 @@ use super::Candidate;
 use crate::Delimiter;
 use crate::cell::{CellReader, Content, resembles_number};
 use crate::row::{Raw, Row};
+use crate::write::unguarded;
 
 #[derive(Default)]
 pub(super) struct Header {
@@ -71,6 +72,9 @@ impl Header {
         let mut others = HashMap::<_, Vec<_>>::new();
         for (column, raw) in self.upper.cells.iter().chain(&self.units.cells) {
             others.entry(normal(one_line(raw))).or_default().push(*column);
+        }
+        for (header, columns) in &index {
+            others.extend(unguarded(header).map(|name| (name.to_owned(), columns.clone())));
         }
         others.extend(index);
         others

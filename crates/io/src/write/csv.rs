@@ -51,8 +51,17 @@ pub fn write_csv(out: &mut dyn Write, columns: &[OutColumn]) -> io::Result<()> {
     Ok(())
 }
 
+fn looks_like_formula(name: &str) -> bool {
+    name.trim_start().starts_with(['=', '+', '-', '@'])
+}
+
+/// The name behind a header to which [`write_csv`] gave an apostrophe.
+pub(crate) fn unguarded(header: &str) -> Option<&str> {
+    header.strip_prefix('\'').filter(|name| looks_like_formula(name))
+}
+
 fn header_cell(name: &str) -> String {
-    let guard = if name.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+    let guard = if looks_like_formula(name) { "'" } else { "" };
     // Semicolons and tabs part cells in other locales, and `#` starts a comment.
     if name.contains([',', ';', '\t', '"', '\n', '\r']) || name.starts_with('#') {
         format!("\"{guard}{}\"", name.replace('"', "\"\""))

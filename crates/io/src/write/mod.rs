@@ -1,15 +1,18 @@
 //! Writing tables.
 
 mod atomic;
+mod chart;
 mod csv;
 mod xlsx;
 
 use std::path::Path;
 
-pub use atomic::{check_output, write_atomically};
+pub use atomic::{check_output, is_standard_output, write_atomically};
+pub use chart::{Chart, Series, SeriesStyle};
+pub(crate) use csv::unguarded;
 pub use csv::write_csv;
 use ndarray::ArrayView1;
-pub use xlsx::{Chart, Series, SeriesStyle, Setting, Workbook, check_sheet_size};
+pub use xlsx::{RowNames, Setting, Workbook, check_sheet_size};
 
 use crate::{Error, Kind};
 
@@ -52,7 +55,7 @@ pub enum TableFormat {
 }
 
 impl TableFormat {
-    /// The format that a path's extension names, in any letter case.
+    /// The format that a path's extension names, in any letter case. Standard output takes csv.
     ///
     /// # Errors
     /// The extension is neither `csv` nor `xlsx`.
@@ -60,6 +63,7 @@ impl TableFormat {
         match path.as_ref().extension() {
             Some(extension) if extension.eq_ignore_ascii_case("csv") => Ok(Self::Csv),
             Some(extension) if extension.eq_ignore_ascii_case("xlsx") => Ok(Self::Xlsx),
+            _ if is_standard_output(path.as_ref()) => Ok(Self::Csv),
             _ => Err(Error::UnknownFormat(path.as_ref().to_owned())),
         }
     }

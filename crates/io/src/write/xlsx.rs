@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use rust_xlsxwriter::{
-    self as xlsx, ChartFormat, ChartLine, ChartMarker, ChartMarkerType, Format, XlsxError,
-};
+use ndarray::Array1;
+use rust_xlsxwriter::{self as xlsx, Format, XlsxError};
 
 use super::{OutColumn, row_count, write_atomically};
 use crate::cell::date::EPOCH_SERIAL;
@@ -29,53 +28,43 @@ pub enum Setting {
     Number(f64),
 }
 
-/// A scatter chart of columns that are already in the workbook.
+/// A column of text that names the rows of a table.
 #[derive(Clone, Copy, Debug)]
-pub struct Chart<'a> {
-    /// The title of the horizontal axis.
-    pub x_title: &'a str,
-    /// The title of the vertical axis.
-    pub y_title: &'a str,
-    /// Drawn in this order.
-    pub series: &'a [Series<'a>],
-}
-
-/// One column against another, named in the legend by the header of `y`.
-#[derive(Clone, Copy, Debug)]
-pub struct Series<'a> {
-    /// The name given to [`Workbook::add_table`].
-    pub sheet: &'a str,
-    /// An index into that table's columns.
-    pub x: usize,
-    /// An index into that table's columns.
-    pub y: usize,
-    /// How it is drawn.
-    pub style: SeriesStyle,
-}
-
-/// How a [`Series`] is drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SeriesStyle {
-    /// Points, for data.
-    Markers,
-    /// A solid line, for a curve.
-    Line,
-    /// A thin dashed line, for the edge of a band.
-    Dashed,
+pub struct RowNames<'a> {
+    /// Its header.
+    pub heading: &'a str,
+    /// A name for each row.
+    pub names: &'a [String],
+    /// How many of the table's columns come before it.
+    pub position: usize,
 }
 
 /// An xlsx workbook in the making. Sheets appear in the order in which they are added.
 #[derive(Default)]
 pub struct Workbook {
-    book: xlsx::Workbook,
+    pub(super) book: xlsx::Workbook,
     tables: Vec<Written>,
 }
 
 /// What a chart needs to know of a table.
-struct Written {
-    sheet: String,
-    rows: usize,
-    number_formats: Vec<&'static str>,
+pub(super) struct Written {
+    pub(super) sheet: String,
+    pub(super) rows: usize,
+    pub(super) columns: Vec<WrittenColumn>,
+}
+
+pub(super) struct WrittenColumn {
+    pub(super) name: String,
+    pub(super) kind: Kind,
+    /// The values of dates and times. A chart takes plain numbers from the sheet, so those are not kept.
+    pub(super) days: Array1<f64>,
+}
+
+impl From<&OutColumn<'_>> for WrittenColumn {
+    fn from(&OutColumn { name, kind, values }: &OutColumn) -> Self {
+        let days = if kind == Kind::Number { Array1::zeros(0) } else { values.to_owned() };
+        Self { name: name.to_owned(), kind, days }
+    }
 }
 
 impl Workbook {
@@ -92,16 +81,14 @@ impl Workbook {
         self.add_sheet(name, columns, None)
     }
 
-    fn add_sheet(
-        &mut self,
-        name: &str,
-        columns: &[OutColumn],
-        names: Option<(&str, &[String])>,
-    ) -> Result<(), Error> {
+    fn add_sheet(&mut self, name: &str, columns: &[OutColumn], names: Option<RowNames>) -> Result<(), Error> {
         let rows = row_count(columns);
         check_sheet_size(rows, columns.len())?;
-        let number_formats: Vec<_> = columns.iter().map(number_format).collect();
-        let formats: Vec<_> = number_formats.iter().map(|&code| Format::new().set_num_format(code)).collect();
+        let format =
+            |column: &OutColumn| Format::new().set_num_format(number_format(column.kind, column.has_clock()));
+        let formats: Vec<_> = columns.iter().map(format).collect();
+        let names_index = names.map_or(columns.len(), |names| names.position.min(columns.len())) as u16;
+        let placed = || (0..).filter(|&index| index != names_index).zip(columns);
         // Rows go to a temporary file as they are written, which pays only for a large table.
         let is_large = rows * columns.len() > 100_000;
         let sheet = if is_large {
@@ -110,21 +97,20 @@ impl Workbook {
             self.book.add_worksheet()
         };
         sheet.set_name(name)?.set_freeze_panes(1, 0)?;
-        for (index, column) in (0..).zip(columns) {
+        for (index, column) in placed() {
             sheet.write_string_with_format(0, index, column.name, &Format::new().set_bold())?;
             sheet.set_column_width(index, column.name.chars().count().clamp(18, 40) as f64 + 2.0)?;
         }
-        let last = columns.len() as u16;
-        if let Some((heading, _)) = names {
+        if let Some(RowNames { heading, .. }) = names {
             sheet
-                .write_string_with_format(0, last, heading, &Format::new().set_bold())?
-                .set_column_width(last, 40)?;
+                .write_string_with_format(0, names_index, heading, &Format::new().set_bold())?
+                .set_column_width(names_index, 40)?;
         }
         for row in 0..rows {
-            if let Some(name) = names.and_then(|(_, names)| names.get(row)) {
-                sheet.write_string(row as u32 + 1, last, name)?;
+            if let Some(name) = names.and_then(|names| names.names.get(row)) {
+                sheet.write_string(row as u32 + 1, names_index, name)?;
             }
-            for ((index, column), format) in (0..).zip(columns).zip(&formats) {
+            for ((index, column), format) in placed().zip(&formats) {
                 let Some(&value) = column.values.get(row).filter(|value| !value.is_nan()) else { continue };
                 let row = row as u32 + 1;
                 match serial(column.kind, value) {
@@ -134,11 +120,15 @@ impl Workbook {
                 };
             }
         }
-        self.tables.push(Written { sheet: name.to_owned(), rows, number_formats });
+        self.tables.push(Written {
+            sheet: name.to_owned(),
+            rows,
+            columns: columns.iter().map(WrittenColumn::from).collect(),
+        });
         Ok(())
     }
 
-    /// Adds a sheet like [`add_table`](Self::add_table), with a last column that names each row.
+    /// Adds a sheet like [`add_table`](Self::add_table), with one more column that names each row.
     ///
     /// # Errors
     /// As `add_table`, or a name is longer than a cell holds.
@@ -146,10 +136,9 @@ impl Workbook {
         &mut self,
         name: &str,
         columns: &[OutColumn],
-        heading: &str,
-        names: &[String],
+        names: RowNames,
     ) -> Result<(), Error> {
-        self.add_sheet(name, columns, Some((heading, names)))
+        self.add_sheet(name, columns, Some(names))
     }
 
     /// Adds a sheet with a name and a value in each row.
@@ -174,30 +163,6 @@ impl Workbook {
         Ok(())
     }
 
-    /// Puts a chart beside the table on `sheet`.
-    ///
-    /// # Errors
-    /// The chart has no series, or names a sheet or a column that was not added.
-    pub fn add_chart(&mut self, sheet: &str, chart: &Chart) -> Result<(), Error> {
-        let mut drawn = xlsx::Chart::new(xlsx::ChartType::ScatterStraightWithMarkers);
-        for series in chart.series {
-            let table = self.table(series.sheet, series.x.max(series.y))?;
-            let cells =
-                |column: usize| (series.sheet, 1, column as u16, table.rows.max(1) as u32, column as u16);
-            drawn.x_axis().set_num_format(table.number_formats[series.x]);
-            let added = drawn.add_series().set_name((series.sheet, 0, series.y as u16));
-            style(added.set_categories(cells(series.x)).set_values(cells(series.y)), series.style);
-        }
-        label(drawn.x_axis(), chart.x_title);
-        label(drawn.y_axis(), chart.y_title);
-        drawn.title().set_hidden();
-        drawn.legend().set_position(xlsx::ChartLegendPosition::Bottom);
-        drawn.set_width(720).set_height(440);
-        let beside = self.table(sheet, 0)?.number_formats.len() as u16 + 1;
-        self.book.worksheet_from_name(sheet)?.insert_chart(1, beside, &drawn)?;
-        Ok(())
-    }
-
     /// Writes the workbook with [`write_atomically`].
     ///
     /// # Errors
@@ -207,9 +172,8 @@ impl Workbook {
         write_atomically(path, |out| out.write_all(&bytes))
     }
 
-    fn table(&self, sheet: &str, column: usize) -> Result<&Written, Error> {
-        let table =
-            self.tables.iter().find(|table| table.sheet == sheet && column < table.number_formats.len());
+    pub(super) fn table(&self, sheet: &str, column: usize) -> Result<&Written, Error> {
+        let table = self.tables.iter().find(|table| table.sheet == sheet && column < table.columns.len());
         table.ok_or_else(|| {
             Error::Workbook(format!("there is no table \"{sheet}\" with a column at index {column}"))
         })
@@ -222,38 +186,10 @@ impl From<XlsxError> for Error {
     }
 }
 
-fn label(axis: &mut xlsx::ChartAxis, title: &str) {
-    // `Sheet1!A1` would be taken as a reference, and cannot be escaped; a full-width mark keeps it text.
-    axis.set_name(&title.replace('!', "！"));
-    axis.set_major_gridlines(false).set_label_position(xlsx::ChartAxisLabelPosition::Low);
-}
-
-fn style(series: &mut xlsx::ChartSeries, style: SeriesStyle) {
-    let (mut line, mut marker) = (ChartLine::new(), ChartMarker::new());
-    match style {
-        SeriesStyle::Markers => {
-            line.set_hidden(true);
-            let mut fill = xlsx::ChartSolidFill::new();
-            let mut format = ChartFormat::new();
-            format.set_no_border().set_solid_fill(fill.set_color("#404040"));
-            marker.set_type(ChartMarkerType::Circle).set_size(4).set_format(&mut format);
-        }
-        SeriesStyle::Line => {
-            line.set_color("#0072B2").set_width(2.0);
-            marker.set_none();
-        }
-        SeriesStyle::Dashed => {
-            line.set_color("#56B4E9").set_width(1.0).set_dash_type(xlsx::ChartLineDashType::Dash);
-            marker.set_none();
-        }
-    }
-    series.set_format(ChartFormat::new().set_line(&line)).set_marker(&marker);
-}
-
-fn number_format(column: &OutColumn) -> &'static str {
-    match column.kind {
+pub(super) fn number_format(kind: Kind, with_clock: bool) -> &'static str {
+    match kind {
         Kind::Number => "General",
-        Kind::Date if column.has_clock() => "yyyy-mm-dd hh:mm:ss",
+        Kind::Date if with_clock => "yyyy-mm-dd hh:mm:ss",
         Kind::Date => "yyyy-mm-dd",
         Kind::Time | Kind::Duration => "[hh]:mm:ss",
     }
@@ -261,7 +197,7 @@ fn number_format(column: &OutColumn) -> &'static str {
 
 /// The number that a sheet stores, if it can show this value: it has no infinity, no negative time and
 /// no sound date before March 1900.
-fn serial(kind: Kind, value: f64) -> Option<f64> {
+pub(super) fn serial(kind: Kind, value: f64) -> Option<f64> {
     match kind {
         Kind::Number => value.is_finite().then_some(value),
         Kind::Date => Some(value + EPOCH_SERIAL as f64).filter(|serial| (61.0..2_958_466.0).contains(serial)),

@@ -19,6 +19,13 @@ fn csv(columns: &[OutColumn]) -> String {
     String::from_utf8(bytes).unwrap()
 }
 
+fn chart_of(path: &Path) -> String {
+    let (mut archive, mut chart) =
+        (zip::ZipArchive::new(fs::File::open(path).unwrap()).unwrap(), String::new());
+    archive.by_name("xl/charts/chart1.xml").unwrap().read_to_string(&mut chart).unwrap();
+    chart
+}
+
 #[test]
 fn csv_has_one_date_format_empty_gaps_and_inert_headers() {
     let text =
@@ -56,11 +63,37 @@ fn a_workbook_keeps_dates_text_and_its_chart() {
     assert_eq!((fit.x_columns[0].name.as_str(), fit.x_columns[0].kind), ("=1+1", Kind::Date));
     let settings = open_workbook::<Xlsx<_>, _>(&path).unwrap().worksheet_range("Settings").unwrap();
     assert_eq!((&settings[(0, 1)], &settings[(1, 1)]), (&Data::String("=A1".into()), &Data::Float(2.0)));
-    let (mut archive, mut chart) =
-        (zip::ZipArchive::new(fs::File::open(&path).unwrap()).unwrap(), String::new());
-    archive.by_name("xl/charts/chart1.xml").unwrap().read_to_string(&mut chart).unwrap();
+    let chart = chart_of(&path);
     assert!(
         ["<c:scatterChart>", "Fit!$B$2:$B$3", "<a:t>=Fit！A1", "&lt;y&gt;"]
+            .iter()
+            .all(|part| chart.contains(part))
+    );
+}
+
+#[test]
+fn a_chart_counts_old_dates_in_years_and_negative_times_in_hours() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out.xlsx");
+    let days = ["1850-01-01", "2000-01-01"].map(|date| Kind::Date.parse(date).unwrap());
+    let mut book = Workbook::new();
+    let (lag, lower) =
+        (column("lag", Kind::Duration, &[0.25, 0.5]), column("lower", Kind::Duration, &[-0.25, 0.25]));
+    book.add_table("Fit", &[column("day", Kind::Date, &days), lag, lower]).unwrap();
+    let series = [1, 2].map(|y| Series { sheet: "Fit", x: 0, y, style: SeriesStyle::Line });
+    book.add_chart("Fit", &Chart { x_title: "day", y_title: "lag", series: &series }).unwrap();
+    book.save(&path).unwrap();
+
+    let plotted = |y: &str| {
+        let options =
+            ReadOptions { sheet: Some("Fit chart".into()), y: Some(y.into()), ..ReadOptions::default() };
+        read(&path, &options).unwrap()
+    };
+    assert_eq!([plotted("lag (hours)").y, plotted("lower (hours)").y], [[6.0, 12.0], [-6.0, 6.0]]);
+    assert!(plotted("2").x.iter().zip([1850.0, 2000.0]).all(|(got, want)| (got - want).abs() < 0.005));
+    let chart = chart_of(&path);
+    assert!(
+        ["'Fit chart'!$A$2:$A$3", "'Fit chart'!$D$2:$D$3", "day (year)"]
             .iter()
             .all(|part| chart.contains(part))
     );

@@ -2,6 +2,7 @@
 
 mod documented;
 mod outputs;
+mod pipes;
 mod reports;
 
 use std::path::{Path, PathBuf};
@@ -30,6 +31,13 @@ impl Folder {
     fn table(&self, name: &str, header: &str, rows: u32, line: impl Fn(f64, f64) -> String) {
         let lines = (0..rows).map(|row| line(row.into(), f64::from(row) / f64::from(rows - 1)) + "\n");
         std::fs::write(self.path(name), format!("{header}\n{}", lines.collect::<String>())).unwrap();
+    }
+
+    /// Writes R's six standards of formaldehyde to `standards.csv`.
+    fn with_standards(self) -> Self {
+        let rows = "x,y\n0.1,0.086\n0.3,0.269\n0.5,0.446\n0.6,0.538\n0.7,0.626\n0.9,0.782\n";
+        std::fs::write(self.path("standards.csv"), rows).unwrap();
+        self
     }
 
     fn path(&self, name: &str) -> PathBuf {

@@ -1,7 +1,7 @@
 //! The files that the command writes.
 
 use approx::assert_relative_eq;
-use calamine::{Data, Reader, open_workbook_auto};
+use calamine::{Data, DataType, Reader, open_workbook_auto};
 
 use crate::{Folder, numbers};
 
@@ -10,9 +10,11 @@ fn the_table_has_each_rows_fit_and_residual() {
     let folder = Folder::new();
     folder.run("fit sine.csv --out fit.csv --save m.json");
     let (table, predicted) = (folder.text("fit.csv"), folder.run("predict m.json sine.csv").0);
-    assert!(table.starts_with("x,y,fit,sd,predictive_sd,residual\n") && table.lines().count() == 61);
+    assert!(
+        table.starts_with("x,y,fit,sd,predictive_sd,residual,lower,upper,") && table.lines().count() == 61
+    );
     let row = numbers(&table, 9);
-    assert_eq!(row[2..5], numbers(&predicted, 9)[1..]);
+    assert_eq!(row[2..5], numbers(&predicted, 9)[1..4]);
     assert_relative_eq!(row[5], row[1] - row[2]);
 }
 
@@ -28,6 +30,64 @@ fn the_workbook_has_the_curve_the_coefficients_and_the_users_text() {
     assert_eq!(coefficients[(2, 2)], Data::String("=1+1".into()));
     assert!(book.worksheet_formula("Fit").unwrap().is_empty());
     assert!(folder.text("fit.svg").contains("&lt;b&gt;$a$&amp;温度&lt;/b&gt;"));
+}
+
+#[test]
+fn predict_reads_the_table_whatever_its_header_starts_with() {
+    let folder = Folder::new();
+    for name in ["-log c", "+x", "=x", "@x", "#x", "-x; y"] {
+        folder.table("odd.csv", &format!("y,\"{name}\""), 20, |row, x| format!("{},{x}", row.sin()));
+        folder.run("fit odd.csv -x 2 -y 1 --degree 1 --out fit.csv --save m.json");
+        assert_eq!(folder.run("predict m.json fit.csv").0, folder.run("predict m.json odd.csv").0, "{name}");
+    }
+}
+
+#[test]
+fn a_polynomials_workbook_has_powers_of_x_with_their_errors() {
+    let folder = Folder::new().with_standards();
+    folder.run("fit standards.csv --degree 1 --lambda 0 --out fit.xlsx");
+    let sheet = open_workbook_auto(folder.path("fit.xlsx")).unwrap().worksheet_range("Coefficients").unwrap();
+    assert_eq!(sheet.headers().unwrap(), ["coefficient", "sd", "term", "lower 95%", "upper 95%"]);
+    for (row, term, want) in [
+        (1, "x^0", [0.00508571428571, 0.0078336792513, -0.0166640661272, 0.0268354946987]),
+        (2, "x^1", [0.876285714286, 0.0135345363227, 0.838707817162, 0.91386361141]),
+    ] {
+        assert_eq!(sheet[(row, 2)], term);
+        let got = [0, 1, 3, 4].map(|column| sheet[(row, column)].as_f64().unwrap());
+        assert_relative_eq!(&got[..], &want[..], max_relative = 1e-9);
+    }
+}
+
+#[test]
+fn the_workbooks_curve_is_in_dates_when_y_is() {
+    let folder = Folder::new();
+    folder.table("days.csv", "x,day", 28, |row, _| {
+        format!("{},2024-02-{:02}", row + 0.3 * row.sin(), row + 1.0)
+    });
+    folder.run("fit days.csv --degree 1 --out fit.xlsx");
+    let mut book = open_workbook_auto(folder.path("fit.xlsx")).unwrap();
+    let [rows, curve] = ["Fit", "Curve"].map(|sheet| book.worksheet_range(sheet).unwrap());
+    let serial = |cell: &Data| cell.get_datetime().unwrap().as_f64();
+    for column in [1, 4, 5] {
+        assert_relative_eq!(serial(&curve[(1, column)]), serial(&rows[(1, 1)]), epsilon = 1.0);
+    }
+}
+
+/// With no `PATH`, no viewer can be started.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_missing_viewer_costs_no_result() {
+    let folder = Folder::new();
+    let show = |arguments: &str| {
+        let mut command = folder.command(&format!("{arguments} --show"));
+        command.env_clear().env("PATH", folder.path("")).env("TMPDIR", folder.path("")).output().unwrap()
+    };
+    for arguments in ["fit sine.csv", "scan sine.csv --over degree", "gauss sine.csv 9"] {
+        let output = show(arguments);
+        assert!(output.status.success() && String::from_utf8(output.stderr).unwrap().contains("viewer"));
+        assert_eq!(String::from_utf8(output.stdout).unwrap(), folder.run(arguments).0);
+    }
+    assert_eq!(show("basis").status.code(), Some(1));
 }
 
 #[test]

@@ -1,8 +1,5 @@
 //! What goes to standard output and standard error.
 
-use std::io::Read;
-use std::process::Stdio;
-
 use approx::assert_relative_eq;
 
 use crate::{Folder, numbers};
@@ -23,14 +20,50 @@ fn the_json_report_has_the_least_squares_line() {
 }
 
 #[test]
+fn the_level_sets_every_interval_and_label() {
+    // Student's t on four degrees of freedom.
+    const QUANTILE: f64 = 4.604_094_871_349_992;
+    let folder = Folder::new().with_standards();
+    let fit = "fit standards.csv --degree 1 --lambda 0 --level 0.99";
+    let report = folder.json(&format!("{fit} --save m.json --out fit.csv --plot fit.svg"));
+    let number = |pointer| report.pointer(pointer).unwrap().as_f64().unwrap();
+    assert_relative_eq!(
+        number("/powers_upper/1") - number("/powers/1"),
+        QUANTILE * number("/powers_sd/1"),
+        max_relative = 1e-10
+    );
+    assert_relative_eq!(number("/r_squared"), 0.999_046_674_806, max_relative = 1e-11);
+    assert!(number("/degrees_of_freedom") == 4.0 && report.get("reduced_chi_squared").is_none());
+    let predicted = numbers(&folder.run("predict m.json --at 0.1 --level 0.99").0, 1);
+    assert_relative_eq!(predicted[5] - predicted[1], QUANTILE * predicted[2], max_relative = 1e-10);
+    assert_eq!(numbers(&folder.text("fit.csv"), 1)[6..], predicted[4..]);
+    let (figure, words) = (folder.text("fit.svg"), folder.run(fit).0);
+    assert!(figure.contains("curve, 99%") && !figure.contains("95%"));
+    assert!(words.contains("R² = 0.999047, 4 degrees of freedom") && words.contains("upper 99%"), "{words}");
+}
+
+#[test]
+fn absolute_sigma_gives_a_reduced_chi_squared() {
+    let folder = Folder::new();
+    std::fs::write(folder.path("bars.csv"), "x,y,s\n0,1,0.5\n1,3,0.5\n2,4,0.5\n3,8,0.5\n").unwrap();
+    let fit = "fit bars.csv --sigma s --sigma-absolute --degree 1 --lambda 0";
+    assert_relative_eq!(folder.json(fit)["reduced_chi_squared"].as_f64().unwrap(), 3.6, max_relative = 1e-12);
+    assert!(folder.run(fit).0.contains("reduced χ² = 3.6,"));
+}
+
+#[test]
 fn a_saved_model_answers_every_question() {
     let folder = Folder::new();
     folder.table("parabola.csv", "x,y", 20, |_, x| format!("{x},{}", x * (1.0 - x)));
     folder.run("fit parabola.csv --basis polynomial --save m.json");
     for (question, header, want) in [
-        ("--at 0.25", "x,mean,sd,predictive_sd", &[0.25, 0.1875, 0.0, 0.0][..]),
-        ("--grid 3 --derivative 1", "x,mean,sd", &[0.0, 1.0, 0.0]),
-        ("--integral 0:1", "from,to,mean,sd", &[0.0, 1.0, 1.0 / 6.0, 0.0]),
+        (
+            "--at 0.25",
+            "x,mean,sd,predictive_sd,lower,upper,predictive_mean,predictive_lower,predictive_upper",
+            &[0.25, 0.1875, 0.0, 0.0, 0.1875, 0.1875, 0.1875, 0.1875, 0.1875][..],
+        ),
+        ("--grid 3 --derivative 1", "x,mean,sd,lower,upper", &[0.0, 1.0, 0.0, 1.0, 1.0]),
+        ("--integral 0:1", "from,to,mean,sd,lower,upper", &[0.0, 1.0, 1.0 / 6.0, 0.0, 1.0 / 6.0, 1.0 / 6.0]),
         ("--peaks", "x,x_sd,mean,sd", &[0.5, 0.0, 0.25, 0.0]),
     ] {
         let (printed, warnings) = folder.run(&format!("predict m.json {question}"));
@@ -96,6 +129,12 @@ fn bad_usage_is_status_two_and_bad_input_status_one() {
         ("fit sine.csv --range 1", 2, "A:B"),
         ("predict m.json --at 1 --sheet a", 2, "FILE"),
         ("predict m.json --at 1 --peaks", 2, "--peaks"),
+        ("fit sine.csv --level 95", 2, "0.95"),
+        ("predict m.json --peaks --level 0.9", 2, "--level"),
+        ("fit sine.csv --save - --out -", 2, "standard output"),
+        ("fit sine.csv --save - --json", 2, "--json"),
+        ("predict - -", 2, "standard input"),
+        ("predict - --at 1", 1, "standard input"),
         ("basis --count 5", 2, "--plot"),
         ("basis --lambda 1 --plot a.svg", 2, "lambda"),
         ("fit absent.csv", 1, "absent.csv"),
@@ -105,31 +144,6 @@ fn bad_usage_is_status_two_and_bad_input_status_one() {
     ] {
         folder.refuses(arguments, status, naming);
     }
-}
-
-#[test]
-fn standard_input_is_read_and_a_closed_pipe_is_quiet() {
-    let folder = Folder::new();
-    let piped = folder
-        .command("fit - --save m.json")
-        .stdin(std::fs::File::open(folder.path("sine.csv")).unwrap())
-        .output()
-        .unwrap();
-    assert!(
-        piped.status.success()
-            && piped.stderr.is_empty()
-            && !String::from_utf8(piped.stdout).unwrap().contains('│')
-    );
-
-    let mut child = folder
-        .command("predict m.json --grid 200000")
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success() && output.stderr.is_empty());
 }
 
 #[test]
