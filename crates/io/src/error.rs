@@ -32,6 +32,9 @@ pub enum Error {
     /// A workbook cannot be unpacked.
     #[error("not a readable workbook ({0}); if it opens in a spreadsheet, save it again with no password")]
     Damaged(String),
+    /// A gzip file cannot be unpacked.
+    #[error("the gzip data are damaged or cut off ({0}); copy or download the file again")]
+    DamagedGzip(std::io::Error),
     /// The sheet asked for does not exist.
     #[error("no sheet is named \"{name}\"; the sheets are {sheets}")]
     NoSuchSheet { name: String, sheets: String },

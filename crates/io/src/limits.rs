@@ -10,7 +10,7 @@ pub const LINES: u64 = 1_000_000_000;
 pub const LINE_BYTES: u64 = 16 << 20;
 /// Columns in a text file.
 pub const COLUMNS: u64 = 500_000;
-/// Unpacked bytes in a sheet of a workbook, which is streamed.
+/// Unpacked bytes in a sheet of a workbook, which is streamed, or in a gzip file.
 pub const SHEET_BYTES: u64 = 2 << 30;
 /// Bytes in a part of a workbook that is held in memory: its strings, its styles, or a whole xls file.
 pub const HELD_BYTES: u64 = 128 << 20;

@@ -1,7 +1,10 @@
 //! What a single cell holds.
 
 pub(crate) mod date;
+mod money;
 pub(crate) mod number;
+
+pub(crate) use money::Currency;
 
 use crate::row::Raw;
 use crate::{DateOrder, Decimal, Kind};
@@ -14,11 +17,25 @@ pub(crate) enum Content {
     Uncalculated,
 }
 
+impl Content {
+    /// Whether it is a value, or will be one once it is calculated.
+    pub(crate) fn is_value(&self) -> bool {
+        matches!(self, Self::Value(_) | Self::Uncalculated)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Value {
     pub(crate) kind: Kind,
     pub(crate) number: f64,
     pub(crate) clue: Option<Clue>,
+    pub(crate) currency: Option<Currency>,
+}
+
+impl Value {
+    fn new(kind: Kind, number: f64) -> Self {
+        Self { kind, number, clue: None, currency: None }
+    }
 }
 
 /// What a cell's spelling shows of the table's conventions.
@@ -30,6 +47,8 @@ pub(crate) enum Clue {
     Either(Decimal),
     /// Which of `DateOrder::ALL` make it a date.
     Orders([bool; 3]),
+    /// It is like `Jan-15`, which was read as a month of 2015 but may be a day.
+    MonthAndShortYear,
 }
 
 /// How to read the cells that allow several readings.
@@ -56,7 +75,7 @@ impl<'a> CellReader<'a> {
     pub(crate) fn read(&self, raw: &Raw, column: Option<Kind>) -> Content {
         let value = match *raw {
             Raw::Uncalculated => return Content::Uncalculated,
-            Raw::Value(kind, number) => Value { kind, number, clue: None },
+            Raw::Value(kind, number) => Value::new(kind, number),
             Raw::Serial { serial, since_1904 } => date::from_serial(serial, since_1904, column),
             Raw::Text(ref text) => {
                 if self.missing_marks.iter().any(|mark| mark.trim() == text) {
@@ -79,7 +98,10 @@ impl<'a> CellReader<'a> {
     }
 
     fn parse(&self, text: &str) -> Option<Value> {
-        number::parse(text, self.convention.decimal).or_else(|| date::parse(text, self.convention.date_order))
+        let Convention { decimal, date_order } = self.convention;
+        number::parse(text, decimal)
+            .or_else(|| date::parse(text, date_order))
+            .or_else(|| money::parse(text, decimal))
     }
 }
 

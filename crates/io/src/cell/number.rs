@@ -12,7 +12,7 @@ pub(crate) fn parse(text: &str, decimal: Decimal) -> Option<Value> {
         }
         _ => parse_spelled(text, decimal)?,
     };
-    number.is_finite().then_some(Value { kind: Kind::Number, number, clue })
+    number.is_finite().then_some(Value { clue, ..Value::new(Kind::Number, number) })
 }
 
 /// Grouped thousands, decimal commas, percentages, Fortran exponents and typographic characters.
@@ -25,7 +25,12 @@ fn parse_spelled(text: &str, decimal: Decimal) -> Option<(f64, Option<Clue>)> {
     }
     let is_percentage = buffer[..length].ends_with(b"%");
     let text = buffer[..length - usize::from(is_percentage)].trim_ascii_end();
-    let (sign, text) = text.split_at(usize::from(matches!(text.first()?, b'+' | b'-')));
+    let (sign, text) = match text {
+        [b'+' | b'-', rest @ ..] => (&text[..1], rest),
+        // Accounting systems put the minus after the decimals. `12-` is more likely an open range.
+        [rest @ .., b'-'] if rest.iter().any(|b| b".,".contains(b)) => (&text[rest.len()..], rest),
+        _ => (&text[..0], text),
+    };
     let (mantissa, exponent) = text.split_at(text.iter().position(|&b| b == b'e').unwrap_or(text.len()));
 
     let with_point = split_at_mark(mantissa, b'.');

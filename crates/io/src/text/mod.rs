@@ -41,7 +41,9 @@ impl TextFile {
     fn text(&mut self) -> Result<impl Read + Send, Error> {
         self.input.rewind()?;
         let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder.encoding(self.encoding).bom_override(true).strip_bom(true).utf8_passthru(true);
+        // With pass-through, the decoder would ignore a UTF-8 byte-order mark and keep the encoding given.
+        decoder.utf8_passthru(self.encoding.is_none());
+        decoder.encoding(self.encoding).bom_override(true).strip_bom(true);
         Ok(decoder.build(&mut self.input))
     }
 

@@ -115,14 +115,24 @@ impl<'a> Splitter<'a> {
             after.skip_padding();
         }
         let line_ends = if field.iter().any(|&byte| is_line_end(byte)) { count_line_ends(field) } else { 0 };
-        // Two ditto marks on different lines must not swallow the row between them.
-        let is_ditto = line_ends > 0 && (is_comment || ends_field(field[0], self.delimiter));
-        if is_ditto || after.rest.first().is_some_and(|&byte| !ends_field(byte, self.delimiter)) {
+        let is_stray = line_ends > 0 && (is_comment || self.lies_between_dittos(field));
+        if is_stray || after.rest.first().is_some_and(|&byte| !ends_field(byte, self.delimiter)) {
             return None;
         }
         self.rest = after.rest;
         self.line += line_ends;
         Some(field)
+    }
+
+    /// Whether the quotes around these lines each stand alone in a cell, for "the same as above".
+    fn lies_between_dittos(&self, field: &[u8]) -> bool {
+        let is_separator = |byte: u8| ends_field(byte, self.delimiter) && !is_line_end(byte);
+        let is_filler = |byte: &&u8| is_padding(**byte, self.delimiter) && !is_separator(**byte);
+        match (field.first(), field.iter().rfind(|byte| !is_filler(byte))) {
+            (Some(&first), Some(&last)) if is_line_end(last) => is_separator(first),
+            (Some(&first), Some(&last)) => ends_field(first, self.delimiter) && is_separator(last),
+            _ => false,
+        }
     }
 
     fn skip_padding(&mut self) {

@@ -1,17 +1,22 @@
 //! Excel's formats, through calamine.
 
-use calamine::{Data, DataRef, Reader, SheetType, SheetVisible, Xls, XlsOptions, Xlsb, Xlsx};
+use std::io::{BufReader, Read, Seek};
 
-use super::{Book, Bytes, RowBuilder, SheetName, damaged};
+use calamine::{Data, DataRef, Reader, SheetType, SheetVisible, Xls, XlsOptions, Xlsb, Xlsx};
+use quick_xml::events::Event;
+use zip::ZipArchive;
+
+use super::{Book, Bytes, RowBuilder, SheetName, attribute, damaged};
 use crate::row::Raw;
 use crate::{Error, Kind, limits};
 
-pub(super) fn open_xlsx(bytes: Bytes) -> Result<Box<dyn Book>, Error> {
-    Ok(Box::new(Xlsx::new(bytes).map_err(damaged)?))
+pub(super) fn open_xlsx(mut archive: ZipArchive<Bytes>) -> Result<Box<dyn Book>, Error> {
+    let awaits_calculation = awaits_calculation(&mut archive)?;
+    Ok(Box::new(XmlBook { book: Xlsx::new(rewound(archive)?).map_err(damaged)?, awaits_calculation }))
 }
 
-pub(super) fn open_xlsb(bytes: Bytes) -> Result<Box<dyn Book>, Error> {
-    Ok(Box::new(Xlsb::new(bytes).map_err(damaged)?))
+pub(super) fn open_xlsb(archive: ZipArchive<Bytes>) -> Result<Box<dyn Book>, Error> {
+    Ok(Box::new(Xlsb::new(rewound(archive)?).map_err(damaged)?))
 }
 
 pub(super) fn open_xls(bytes: Bytes) -> Result<Box<dyn Book>, Error> {
@@ -20,18 +25,49 @@ pub(super) fn open_xls(bytes: Bytes) -> Result<Box<dyn Book>, Error> {
     Ok(Box::new(Xls::new_with_options(bytes, options).map_err(damaged)?))
 }
 
-impl Book for Xlsx<Bytes> {
+fn rewound(archive: ZipArchive<Bytes>) -> Result<Bytes, Error> {
+    let mut bytes = archive.into_inner();
+    bytes.rewind()?;
+    Ok(bytes)
+}
+
+/// Whether the workbook asks to be recalculated when it is opened, which calamine does not report.
+fn awaits_calculation(archive: &mut ZipArchive<Bytes>) -> Result<bool, Error> {
+    let Ok(part) = archive.by_name("xl/workbook.xml") else { return Ok(false) };
+    let mut xml = quick_xml::Reader::from_reader(BufReader::new(part.take(limits::HELD_BYTES)));
+    let mut buffer = Vec::new();
+    loop {
+        match xml.read_event_into(&mut buffer).map_err(damaged)? {
+            Event::Start(tag) | Event::Empty(tag) if tag.local_name().as_ref() == "calcPr" => {
+                return Ok(matches!(attribute(&tag, "fullCalcOnLoad").as_deref(), Some("1" | "true")));
+            }
+            Event::Eof => return Ok(false),
+            _ => buffer.clear(),
+        }
+    }
+}
+
+struct XmlBook {
+    book: Xlsx<Bytes>,
+    /// Libraries that cannot calculate mark the workbook so, and store 0 as each formula's result.
+    awaits_calculation: bool,
+}
+
+impl Book for XmlBook {
     fn sheets(&mut self) -> Result<Vec<SheetName>, Error> {
-        Ok(worksheets(self))
+        Ok(worksheets(&self.book))
     }
 
     fn read_sheet(&mut self, name: &str, rows: &mut RowBuilder) -> Result<(), Error> {
-        let since_1904 = self.has_1904_epoch();
-        let mut cells = self.worksheet_cells_reader(name).map_err(damaged)?;
+        let since_1904 = self.book.has_1904_epoch();
+        let mut cells = self.book.worksheet_cells_reader(name).map_err(damaged)?;
         while !rows.is_done
             && let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)?
         {
+            let may_be_stand_in = self.awaits_calculation && cell.formula.is_some();
             let raw = match cell.value {
+                DataRef::Float(0.0) if may_be_stand_in => Some(Raw::Uncalculated),
+                DataRef::DateTime(time) if may_be_stand_in && time.as_f64() == 0.0 => Some(Raw::Uncalculated),
                 DataRef::Float(number) => Some(Raw::Value(Kind::Number, number)),
                 DataRef::Empty if cell.formula.is_some() => Some(Raw::Uncalculated),
                 data => raw(data.into(), since_1904),

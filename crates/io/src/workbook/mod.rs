@@ -3,14 +3,15 @@
 mod excel;
 mod ods;
 
-use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::io::{BufReader, Seek, SeekFrom};
 use std::ops::ControlFlow;
 
+use quick_xml::events::BytesStart;
 use zip::ZipArchive;
 
 use crate::error::list;
 use crate::find::{self, Candidate, Found, Grid, Medium, Request, Visitor};
-use crate::input::Input;
+use crate::input::{Input, first_bytes};
 use crate::row::{Raw, Row};
 use crate::{Error, limits};
 
@@ -28,10 +29,7 @@ pub(crate) enum Container {
 
 /// `None` for text. Names mislead: instruments write text and call it `.xls`.
 pub(crate) fn container_of(input: &mut dyn Input) -> Result<Option<Container>, Error> {
-    let mut magic = Vec::new();
-    input.rewind()?;
-    input.take(4).read_to_end(&mut magic)?;
-    Ok(match magic[..] {
+    Ok(match first_bytes(input, 4)?[..] {
         [b'P', b'K', 3, 4] => Some(Container::Zip),
         [0xd0, 0xcf, 0x11, 0xe0] => Some(Container::CompoundFile),
         _ => None,
@@ -104,10 +102,10 @@ fn open(mut bytes: Bytes, container: Container) -> Result<Box<dyn Book>, Error> 
     if archive.index_for_name(ods::CONTENT).is_some() {
         return Ok(Box::new(ods::Ods(archive)));
     }
-    let is_binary = archive.index_for_name("xl/workbook.bin").is_some();
-    let mut bytes = archive.into_inner();
-    bytes.rewind()?;
-    if is_binary { excel::open_xlsb(bytes) } else { excel::open_xlsx(bytes) }
+    if archive.index_for_name("xl/workbook.bin").is_some() {
+        return excel::open_xlsb(archive);
+    }
+    excel::open_xlsx(archive)
 }
 
 fn check_unpacked_sizes(archive: &mut ZipArchive<Bytes>) -> Result<(), Error> {
@@ -121,6 +119,12 @@ fn check_unpacked_sizes(archive: &mut ZipArchive<Bytes>) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+/// The value of an XML tag's attribute.
+fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
+    let value = tag.try_get_attribute(name).ok()??.value;
+    Some(quick_xml::escape::unescape(&value).ok()?.into_owned())
 }
 
 fn damaged(cause: impl ToString) -> Error {

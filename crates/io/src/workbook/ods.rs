@@ -5,11 +5,11 @@
 use std::collections::HashSet;
 use std::io::{BufReader, Read};
 
-use jiff::SignedDuration;
+use jiff::{Span, SpanRelativeTo};
 use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
 
-use super::{Book, Bytes, COLUMNS, RowBuilder, SheetName, damaged};
+use super::{Book, Bytes, COLUMNS, RowBuilder, SheetName, attribute, damaged};
 use crate::cell::date;
 use crate::row::Raw;
 use crate::{Error, Kind, limits};
@@ -19,19 +19,38 @@ pub(super) const CONTENT: &str = "content.xml";
 pub(super) struct Ods(pub(super) ZipArchive<Bytes>);
 
 impl Ods {
-    /// Shows each XML event to `visit` for as long as it returns true.
+    /// Shows each XML event, outside drawings and notes, to `visit` for as long as it returns true.
     fn events(&mut self, mut visit: impl FnMut(Event) -> Result<bool, Error>) -> Result<(), Error> {
         let content = self.0.by_name(CONTENT).map_err(damaged)?.take(limits::SHEET_BYTES);
         let (mut xml, mut buffer) = (quick_xml::Reader::from_reader(BufReader::new(content)), Vec::new());
         xml.config_mut().expand_empty_elements = true;
+        let (mut depth, mut aside) = (0_usize, Vec::new());
         loop {
             buffer.clear();
             let event = xml.read_event_into(&mut buffer).map_err(damaged)?;
-            if event == Event::Eof || !visit(event)? {
+            match &event {
+                Event::Start(tag) if is_aside(tag.name().as_ref()) => {
+                    xml.read_to_end_into(tag.name(), &mut aside).map_err(damaged)?;
+                    continue;
+                }
+                Event::Start(_) => depth += 1,
+                Event::End(_) if depth <= 1 => return Ok(()),
+                Event::End(_) => depth -= 1,
+                Event::Eof => return Err(damaged("its content is cut off")),
+                _ => {}
+            }
+            if !visit(event)? {
                 return Ok(());
             }
         }
     }
+}
+
+/// Elements whose paragraphs and tables are not the sheet's own, though they may be anchored to a cell.
+fn is_aside(element: &str) -> bool {
+    const ASIDES: [&str; 5] =
+        ["draw:", "dr3d:", "office:annotation", "table:dde-links", "table:tracked-changes"];
+    ASIDES.iter().any(|start| element.starts_with(start))
 }
 
 impl Book for Ods {
@@ -81,7 +100,6 @@ struct SheetReader {
     /// The open cell's typed value, and its text.
     value: Option<Raw<'static>>,
     text: String,
-    in_annotation: bool,
 }
 
 impl SheetReader {
@@ -97,18 +115,21 @@ impl SheetReader {
                     self.value = typed_value(tag);
                     self.text.clear();
                 }
-                "office:annotation" => self.in_annotation = true,
-                "text:p" | "text:s" | "text:tab" | "text:line-break" => self.text.push(' '),
+                "text:p" | "text:h" => {
+                    // Even an empty paragraph is a formula's result.
+                    self.value.take_if(|value| *value == Raw::Uncalculated);
+                    self.text.push(' ');
+                }
+                "text:s" | "text:tab" | "text:line-break" => self.text.push(' '),
                 _ => {}
             },
             Event::End(tag) => match tag.name().as_ref() {
                 "table:table-row" => self.end_row(rows)?,
                 "table:table-cell" | "table:covered-table-cell" => self.end_cell(),
-                "office:annotation" => self.in_annotation = false,
                 _ => {}
             },
-            Event::Text(text) if !self.in_annotation => self.text.push_str(text),
-            Event::GeneralRef(name) if !self.in_annotation => {
+            Event::Text(text) => self.text.push_str(text),
+            Event::GeneralRef(name) => {
                 self.text.push_str(&quick_xml::escape::unescape(&format!("&{};", &**name)).map_err(damaged)?);
             }
             _ => {}
@@ -120,11 +141,7 @@ impl SheetReader {
         let end = self.column.saturating_add(self.column_repeats);
         // A repeated cell is copied, so its text is kept short.
         let text = if self.column_repeats > 1 { crate::row::excerpt(&self.text) } else { self.text.clone() };
-        let raw = match (self.value.take(), Raw::text(text.into())) {
-            (Some(Raw::Uncalculated) | None, Some(text)) => Some(text),
-            (value, _) => value,
-        };
-        if let Some(raw) = raw {
+        if let Some(raw) = self.value.take().or_else(|| Raw::text(text.into())) {
             self.cells.extend((self.column..end.min(COLUMNS)).map(|column| (column, raw.clone())));
         }
         self.column = end;
@@ -155,15 +172,17 @@ fn typed_value(cell: &BytesStart) -> Option<Raw<'static>> {
         }
         Some("date") => Raw::text(attribute(cell, "office:date-value")?.into()),
         Some("time") => {
-            let time: SignedDuration = attribute(cell, "office:time-value")?.parse().ok()?;
-            Some(Raw::Value(Kind::Time, date::in_days(0, time.as_nanos().try_into().ok()?)))
+            // The cell's text is no fallback, since a clock's format drops whole days.
+            let time = attribute(cell, "office:time-value")?;
+            days_in(&time).map(|days| Raw::Value(Kind::Time, days)).or_else(|| Raw::text(time.into()))
         }
         Some(_) => None,
         None => attribute(cell, "table:formula").map(|_| Raw::Uncalculated),
     }
 }
 
-fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
-    let value = tag.try_get_attribute(name).ok()??.value;
-    Some(quick_xml::escape::unescape(&value).ok()?.into_owned())
+/// The length of an ISO 8601 duration, such as `P1DT12H`.
+fn days_in(duration: &str) -> Option<f64> {
+    let duration = duration.parse::<Span>().ok()?.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?;
+    Some(date::in_days(0, duration.as_nanos().try_into().ok()?))
 }

@@ -114,3 +114,35 @@ proptest! {
         prop_assert_eq!(Kind::Date.parse(&Kind::Date.format(date)).unwrap(), date);
     }
 }
+
+#[test]
+fn a_period_is_its_first_day() {
+    let spellings = [
+        ("2015-01-01", &["2015年", "2015-Q1", "2015M01", "Jan-15", "2015-H1", "2015 JAN"][..]),
+        ("2015-04-01", &["2015Q2", "2015 q2", "Q2 2015", "Q2/2015", "2Q2015", "2015-M04", "2015m4"]),
+        ("2015-07-01", &["2015-S2", "July 2015", "Jul. 2015", "2015-Jul", "07/2015", "2015/07", "2015年7月"]),
+        ("2014-12-29", &["2015-W01", "2015W1"]),
+        ("1998-12-01", &["Dec-98"]),
+    ];
+    for (day, periods) in spellings {
+        for period in periods {
+            assert_eq!(x_of(&[period], ""), x_of(&[day], ""), "{period}");
+        }
+    }
+    for text in ["2015-Q5", "2015Q0", "2015M13", "2014-W53", "2015-X1", "15年", "2015 07"] {
+        assert!(Kind::Date.parse(text).is_err(), "{text}");
+    }
+}
+
+#[test]
+fn only_the_days_of_a_python_duration_are_negative() {
+    let cells = ["-1 days +18:00:00", "-1 day, 12:00:00", "-2 days", "0 days 06:00:00"];
+    assert_eq!(x_of(&cells, ""), (Kind::Duration, vec![-0.25, -0.5, -2.0, 0.25]));
+}
+
+#[test]
+fn rfc_3339_allows_lower_case_and_a_leap_second() {
+    let spellings = ["2024-01-31t00:00:00z", "2024-01-30T23:59:60Z", "2024-01-31T05:29:60+05:30"];
+    assert_eq!(x_of(&spellings, "").1, [DAY; 3]);
+    assert!(Kind::Date.parse("2024-01-30T23:58:60Z").is_err());
+}

@@ -29,6 +29,30 @@ fn quoted_labels_may_hold_anything() {
 fn stray_quotes_swallow_no_rows() {
     assert_rows(format!("\"unclosed title\nx,y\n{BODY}"), "");
     assert_rows("x,y,note\n0.5,1.25,\"\n1.5,-2.5,\"\n2.5,3.75,\"\n", "");
+    assert_rows("note,x,y\n\",0.5,1.25\n\",1.5,-2.5\n\",2.5,3.75\n", "");
+    assert_rows("0.5 1.25 \"\n1.5 -2.5 \"\n2.5 3.75 \"\n", "");
+}
+
+#[test]
+fn a_quoted_cell_may_start_with_a_line_break() {
+    for note in ["\nchecked", "\n9,9,9", "\r\n9,9,9\r\n", "\n", ",\n9,9,9"] {
+        assert_rows(format!("x,y,note\n0.5,1.25,\"{note}\"\n1.5,-2.5,\n2.5,3.75,\n"), "");
+    }
+}
+
+fn gzipped(text: &[u8]) -> Vec<u8> {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(text).unwrap();
+    packer.finish().unwrap()
+}
+
+#[test]
+fn gzip_is_unpacked_whole_or_refused() {
+    let members = [gzipped(b"x,y\n"), gzipped(BODY.as_bytes())].concat();
+    assert_rows(&members, "-x x");
+    assert_refused(&members[..members.len() - 6], "", "gzip data are damaged");
+    assert_refused(gzipped(b""), "", "empty");
+    assert_refused(gzipped(&vec![b'0'; 24 << 20]), "", "bytes in a line");
 }
 
 #[test]
@@ -37,6 +61,8 @@ fn a_byte_order_mark_or_the_flag_gives_the_encoding() {
     let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect();
     assert_rows(utf16, "-x 温度");
     assert_rows(format!("\u{feff}{text}"), "-x 温度");
+    assert_rows(format!("\u{feff}{text}"), "-x 温度 --encoding shift_jis");
+    assert_rows(format!("\u{feff}{text}"), "-x 温度 --encoding utf-16le");
     let shift_jis = encoding_rs::SHIFT_JIS.encode(&text).0;
     assert_rows(&shift_jis, "--encoding shift_jis -x 温度");
     assert_rows(&shift_jis, "");

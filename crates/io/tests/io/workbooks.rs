@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use ridge_basis_io::Kind;
-use rust_xlsxwriter::{Workbook, Worksheet};
+use rust_xlsxwriter::{Formula, Workbook, Worksheet};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use crate::*;
@@ -107,6 +107,12 @@ fn date_cells_count_from_1970_in_both_date_systems() {
     assert_eq!(x_of(1, 45_322.75, false), "2024-01-31 18:00:00");
     assert_eq!(x_of(1, 43_860.0, true), "2024-01-31");
     assert_eq!(x_of(1, 1.0, false), "1900-01-01");
+    assert_eq!(x_of(1, -7289.0, false), "1880-01-15");
+    assert_eq!(x_of(1, -1.25, false), "1899-12-28 18:00:00");
+    assert_eq!(x_of(1, -1461.0, true), "1899-12-31");
+    assert_eq!(x_of(1, 45_322.333_333_333_3, false), "2024-01-31 08:00:00");
+    assert_eq!(x_of(1, 45_322.5 + 250e-6 / 86_400.0, false), "2024-01-31 12:00:00.00025");
+    assert_eq!(x_of(2, 0.5 + 1.5e-6 / 86_400.0, false), "12:00:00.0000015");
     assert_eq!(x_of(2, 0.25, true), "06:00:00");
     assert_eq!(x_of(3, 1.5, false), "36:00:00");
 }
@@ -197,4 +203,70 @@ fn a_workbook_that_unpacks_too_large_is_refused_unread() {
     let directory = book.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
     book[directory + 24..directory + 28].copy_from_slice(&(1_u32 << 30).to_le_bytes());
     assert_refused(book, "", "unpacked bytes");
+}
+
+#[test]
+fn a_zero_that_stands_in_for_a_formulas_result_is_refused() {
+    let with =
+        |formula: Formula| workbook(|book| _ = fill(book.add_worksheet()).write(4, 2, formula).unwrap());
+    assert_refused(with(Formula::new("=B5-4")), "", "cell C5 is a formula");
+    assert_rows(with(Formula::new("=B5-4").set_result("-2.5")), "");
+    let calculated = xlsx(&["<c><v>1</v></c><c><f>A1-1</f><v>0</v></c>"], false);
+    assert_eq!(table(calculated, "").y, [0.0]);
+}
+
+/// One sheet, whose second row is a number and then `cell`.
+fn ods_content(cell: &str) -> String {
+    let number = r#"<table:table-cell office:value-type="float" office:value="7"/>"#;
+    let rows = [number, cell].map(|last| format!("<table:table-row>{number}{last}</table:table-row>"));
+    let sheet = format!(r#"<table:table table:name="Data">{}</table:table>"#, rows.concat());
+    format!("<office:document-content>{sheet}</office:document-content>")
+}
+
+fn ods(content: &str) -> Vec<u8> {
+    zipped(&[("content.xml", content.as_bytes())])
+}
+
+#[test]
+fn what_is_anchored_to_an_ods_cell_is_not_its_value() {
+    let anchored = [
+        "<draw:custom-shape><text:p>2024</text:p></draw:custom-shape>",
+        "<draw:frame><svg:desc>2024</svg:desc><table:table><table:table-row/></table:table></draw:frame>",
+        "<draw:g><draw:g/><draw:frame><draw:text-box><text:p>9</text:p></draw:text-box></draw:frame></draw:g>",
+        "<office:annotation><text:p>2024</text:p></office:annotation>",
+    ];
+    for thing in anchored {
+        let with =
+            |text: &str| ods(&ods_content(&format!("<table:table-cell>{thing}{text}</table:table-cell>")));
+        assert_warns(&table(with(""), ""), "cell B2");
+        assert_eq!(table(with("<text:p>1.5</text:p>"), "").y, [7.0, 1.5]);
+    }
+}
+
+#[test]
+fn an_ods_formula_with_an_empty_result_is_missing() {
+    let with = |result: &str| {
+        ods(&ods_content(&format!(r#"<table:table-cell table:formula="of:=A1">{result}</table:table-cell>"#)))
+    };
+    assert_warns(&table(with("<text:p/>"), ""), "cell B2");
+    assert_refused(with(""), "", "cell B2 is a formula");
+}
+
+#[test]
+fn an_ods_duration_keeps_its_days() {
+    for (duration, days) in [("P1DT12H", 1.5), ("P0Y0M2DT06H00M00S", 2.25), ("-P1DT6H", -1.25), ("P3D", 3.0)]
+    {
+        let attributes = format!(r#"office:value-type="time" office:time-value="{duration}""#);
+        let cell = format!("<table:table-cell {attributes}><text:p>12:00:00</text:p></table:table-cell>");
+        assert_eq!(table(ods(&ods_content(&cell)), "--rows 2:2").y, [days], "{duration}");
+    }
+}
+
+#[test]
+fn an_ods_that_is_cut_off_is_refused() {
+    let content = ods_content("");
+    for end in ["</table:table-row>", "</table:table>"] {
+        let cut = &content[..content.find(end).unwrap() + end.len()];
+        assert_refused(ods(cut), "", "cut off");
+    }
 }
