@@ -47,6 +47,18 @@ pub enum Error {
     /// Nothing looks like a table.
     #[error("found no rows with columns of numbers{hint}")]
     NoTable { hint: &'static str },
+    /// Nothing looks like a table, since the cells that might be values are not understood.
+    #[error("found no rows with columns of numbers: {0} is neither a number nor a date in a known form")]
+    NoValues(Quote),
+    /// The file has a point after a point along each line.
+    #[error("each line holds several points ({layout}); export the data with one point to a line{hint}")]
+    SeveralPointsOnALine { layout: &'static str, hint: &'static str },
+    /// A JCAMP-DX file stores its values divided by a factor.
+    #[error("the values of this JCAMP-DX file are scaled ({0}); export the data as plain x and y")]
+    ScaledValues(String),
+    /// The table's first row is an axis, and no columns were chosen.
+    #[error("the series seem to lie in rows; give --transpose, or choose -x and -y from {columns}")]
+    SeriesInRows { columns: String },
     /// No row has a value in every chosen column.
     #[error("no row has a value in each of the columns {columns}; choose others with -x and -y")]
     NoRows { columns: String },
@@ -62,6 +74,12 @@ pub enum Error {
         "the first column counts the rows, so it may or may not be data; choose -x and -y from {columns}"
     )]
     RowCounter { columns: String },
+    /// The first two columns can hardly be meant as x and y.
+    #[error("{reason}; choose -x and -y from {columns}")]
+    UnlikelyColumns { reason: String, columns: String },
+    /// A chosen column holds no value that is understood.
+    #[error("column {column} holds neither numbers nor dates, but text such as {cell}{hint}")]
+    TextColumn { column: String, cell: Quote, hint: &'static str },
     /// A column asked for does not exist.
     #[error("there is no column \"{name}\"; the columns are {columns}")]
     NoSuchColumn { name: String, columns: String },
@@ -87,8 +105,11 @@ pub enum Error {
         wanted.noun()
     )]
     BadCell { cell: Quote, wanted: Kind },
+    /// An amount is in another currency than the rest of its column.
+    #[error("{0} has a currency that the rest of its column does not; write the column in one currency")]
+    OtherCurrency(Quote),
     /// A formula was saved without its result.
-    #[error("{0} is a formula with no stored result; open the workbook, recalculate and save it")]
+    #[error("{0} is a formula with no stored result; open the workbook, recalculate all and save it")]
     Uncalculated(crate::Place),
     /// A standard deviation is zero or negative.
     #[error("sigma must be positive, but is {0}; correct it, or empty the cell to skip its row")]
@@ -96,7 +117,8 @@ pub enum Error {
     /// A row has surplus cells, as when a number holds a comma and no quotes.
     #[error(
         "line {line} has {cells} cells where the table has {width}, as if a comma split a number; \
-         put such numbers in quotes, or give --delimiter comma if the cells are right"
+         put such numbers in quotes, or give --decimal comma if there is one column, \
+         or --delimiter comma if the cells are right"
     )]
     SplitNumber { line: usize, cells: usize, width: usize },
     /// No cell shows which is the decimal mark.
@@ -105,6 +127,9 @@ pub enum Error {
     /// No cell shows the order of day, month and year.
     #[error("{0} can be read as more than one date; give --date-order dmy, mdy or ymd")]
     AmbiguousDate(Quote),
+    /// Cells like `Jan-15` step from day to day, if they do not step from year to year.
+    #[error("{0} may be a month of a year or a day of a month; write the dates with four-digit years")]
+    MonthOrDay(Quote),
     /// Two cells follow different conventions.
     #[error("{} and {} are written in different ways; correct the one that {flag} would not fit", cells[0], cells[1])]
     Disagreement { cells: Box<[Quote; 2]>, flag: &'static str },

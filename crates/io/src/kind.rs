@@ -1,5 +1,8 @@
 //! What a column's values stand for, and how they are written.
 
+use std::fmt;
+use std::str::FromStr;
+
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +14,7 @@ use crate::{DateOrder, Decimal, Error};
 /// What a column's values stand for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Kind {
     /// Plain numbers.
     #[default]
@@ -94,6 +98,31 @@ impl Kind {
             Self::Number => "a finite number",
             Self::Date => "a date",
             Self::Time | Self::Duration => "a time",
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Number => "number",
+            Self::Date => "date",
+            Self::Time => "time",
+            Self::Duration => "duration",
+        })
+    }
+}
+
+impl FromStr for Kind {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        match text.to_lowercase().as_str() {
+            "number" => Ok(Self::Number),
+            "date" => Ok(Self::Date),
+            "time" => Ok(Self::Time),
+            "duration" => Ok(Self::Duration),
+            _ => Err(invalid(text, "a kind of column; use number, date, time or duration")),
         }
     }
 }

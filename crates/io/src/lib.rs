@@ -26,6 +26,7 @@ mod find;
 mod input;
 mod kind;
 pub mod limits;
+mod medium;
 mod options;
 mod read;
 mod row;

@@ -1,15 +1,20 @@
 //! What the user can say about a file.
 
+use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use crate::Error;
+use crate::medium::Medium;
 
 /// Which part of a file to read, and how. Whatever is left out is found from the file.
+///
+/// It gains fields over time, so end a literal with `..ReadOptions::default()`.
 #[derive(Default, Clone, Debug)]
 pub struct ReadOptions {
     /// The x columns. Each entry is a position from 1, a header name, a sheet letter, a range of
-    /// positions such as `1-6`, or a comma list of those.
+    /// positions such as `1-6`, or a comma list of those. `row` is the row's number, unless a column has
+    /// that name.
     pub x: Vec<String>,
     /// The y column.
     pub y: Option<String>,
@@ -19,6 +24,8 @@ pub struct ReadOptions {
     pub sheet: Option<String>,
     /// The lines or sheet rows to read, counted from 1. A header above them still names the columns.
     pub rows: Option<RangeInclusive<usize>>,
+    /// The series lie in rows. Each line is then a column, whose position is the line's number.
+    pub transpose: bool,
     /// More marks for a missing value. A number matches however it is spelled.
     pub missing: Vec<String>,
     /// What separates the cells of a text file.
@@ -34,13 +41,15 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
-    pub(crate) fn lines(&self) -> RangeInclusive<usize> {
-        self.rows.clone().unwrap_or(1..=usize::MAX)
+    /// The lines to read. Transposing has dealt with `rows` already.
+    pub(crate) fn lines(&self, medium: Medium) -> RangeInclusive<usize> {
+        self.rows.clone().filter(|_| !medium.is_transposed).unwrap_or(1..=usize::MAX)
     }
 }
 
 /// What separates the cells of a text file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Delimiter {
     /// `,`
     Comma,
@@ -64,6 +73,18 @@ impl Delimiter {
             Self::Bar => b'|',
             Self::Spaces => b' ',
         }
+    }
+}
+
+impl fmt::Display for Delimiter {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Comma => "comma",
+            Self::Semicolon => "semicolon",
+            Self::Tab => "tab",
+            Self::Bar => "bar",
+            Self::Spaces => "space",
+        })
     }
 }
 
@@ -91,6 +112,15 @@ pub enum Decimal {
     Comma,
 }
 
+impl fmt::Display for Decimal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Point => "point",
+            Self::Comma => "comma",
+        })
+    }
+}
+
 impl FromStr for Decimal {
     type Err = Error;
 
@@ -116,6 +146,16 @@ pub enum DateOrder {
 
 impl DateOrder {
     pub(crate) const ALL: [Self; 3] = [Self::Dmy, Self::Mdy, Self::Ymd];
+}
+
+impl fmt::Display for DateOrder {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Dmy => "dmy",
+            Self::Mdy => "mdy",
+            Self::Ymd => "ymd",
+        })
+    }
 }
 
 impl FromStr for DateOrder {

@@ -6,7 +6,7 @@ use crate::find::{self, Found, Request};
 use crate::text::TextFile;
 use crate::{Column, Error, Inputs, ReadOptions, Table, input, workbook};
 
-/// Reads x, y and σ from a text file or a workbook. The path `-` is standard input.
+/// Reads x, y and σ from a text file or a workbook, either of which may be gzipped. The path `-` is standard input.
 ///
 /// The format is told from the content, not from the name. A row with a missing value is skipped, and
 /// reported in [`Source::warnings`](crate::Source::warnings).
@@ -15,8 +15,7 @@ use crate::{Column, Error, Inputs, ReadOptions, Table, input, workbook};
 /// The file cannot be read, holds no table, holds text where a number belongs, allows more than one
 /// reading, or passes one of the [`limits`](crate::limits); or an option does not fit the file.
 pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Table, Error> {
-    let Found { x, y, sigma, mut columns, source } =
-        find_in(path.as_ref(), &Request { options, model: None })?;
+    let Found { x, y, sigma, mut columns, source } = find_in(path.as_ref(), options, None)?;
     let sigma_column = columns.pop_if(|_| options.sigma.is_some());
     let y_column = columns.remove(x.ncols());
     let sigma = sigma_column.is_some().then_some(sigma);
@@ -40,31 +39,37 @@ pub fn read_inputs(
     if wanted.is_empty() {
         return Err(Error::ColumnCount { given: options.x.len(), wanted: 0 });
     }
-    let found = find_in(path.as_ref(), &Request { options, model: Some(wanted) })?;
-    Ok(Inputs { x: found.x, x_columns: found.columns, source: found.source })
+    let Found { x, mut columns, source, .. } = find_in(path.as_ref(), options, Some(wanted))?;
+    columns.truncate(x.ncols());
+    Ok(Inputs { x, x_columns: columns, source })
 }
 
-fn find_in(path: &Path, request: &Request) -> Result<Found, Error> {
-    let options = request.options;
+fn find_in(path: &Path, options: &ReadOptions, model: Option<&[Column]>) -> Result<Found, Error> {
     if let Some(rows) = options.rows.as_ref().filter(|rows| rows.is_empty() || *rows.start() == 0) {
         let rows = format!("{}:{}", rows.start(), rows.end());
         return Err(crate::options::invalid(&rows, "a range for --rows; give FIRST:LAST, counted from 1"));
     }
     let file = input::name_of(path);
-    let found = input::open(path).and_then(|mut input| {
-        if let Some(container) = workbook::container_of(&mut input)? {
-            let text_flags =
-                [("--delimiter", options.delimiter.is_some()), ("--encoding", options.encoding.is_some())];
-            refuse_given(&text_flags, "a workbook")?;
-            return workbook::read(input, container, &file, request);
-        }
-        refuse_given(&[("--sheet", options.sheet.is_some())], "a text file")?;
-        let mut text = TextFile::new(input, request)?;
-        let hint = "; if there are some, check --rows, --delimiter and --encoding";
-        let candidate = find::survey(&mut text, request, find::GLANCE)?.ok_or(Error::NoTable { hint })?;
-        find::extract(&mut text, candidate, &file, request)
-    });
-    found.map_err(|error| error.within(&file))
+    read_any(path, &Request { options, model, file: &file }).map_err(|error| error.within(&file))
+}
+
+fn read_any(path: &Path, request: &Request) -> Result<Found, Error> {
+    let (options, mut input) = (request.options, input::open(path)?);
+    if let Some(container) = workbook::container_of(&mut input)? {
+        let text_flags =
+            [("--delimiter", options.delimiter.is_some()), ("--encoding", options.encoding.is_some())];
+        refuse_given(&text_flags, "a workbook")?;
+        return workbook::read(input, container, request);
+    }
+    refuse_given(&[("--sheet", options.sheet.is_some())], "a text file")?;
+    // UTF-16 with no byte-order mark has a zero in every other byte.
+    let has_zeros = options.encoding.is_none() && input::first_bytes(&mut input, 2)?.contains(&0);
+    let mut text = find::oriented(TextFile::new(input, request)?, options)?;
+    match find::survey(&mut *text, request, find::GLANCE)? {
+        Some(glimpse) => find::extract(&mut *text, glimpse, request),
+        None if has_zeros => Err(Error::Binary),
+        None => Err(find::why_no_table(&mut *text, request, "")),
+    }
 }
 
 fn refuse_given(flags: &[(&'static str, bool)], subject: &'static str) -> Result<(), Error> {

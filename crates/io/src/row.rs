@@ -45,7 +45,7 @@ impl<'a> Raw<'a> {
         }
     }
 
-    fn to_owned(&self) -> Raw<'static> {
+    pub(crate) fn to_owned(&self) -> Raw<'static> {
         match *self {
             Self::Text(ref text) => Raw::Text(text.to_string().into()),
             Self::Value(kind, value) => Raw::Value(kind, value),
@@ -63,14 +63,15 @@ pub(crate) struct Row<'a> {
     pub(crate) cells: Vec<(usize, Raw<'a>)>,
     /// How many cells there are, empty ones included.
     pub(crate) width: usize,
-    /// The line began with `#`. It is never data, but may be a header.
+    /// The line began with `#`, which is not in `cells`. It may still be a header.
     pub(crate) is_comment: bool,
+    /// That `#` is hard against the first cell, as in the label `#12`.
+    pub(crate) may_be_labelled: bool,
 }
 
 impl<'a> Row<'a> {
-    /// Empty, or a rule of dashes or equals signs.
+    /// Empty, or a rule as people, Markdown and database shells draw it.
     pub(crate) fn is_blank(&self) -> bool {
-        let is_rule = |text: &str| text.len() >= 3 && text.bytes().all(|byte| b"-=".contains(&byte));
         self.cells.iter().all(|(_, raw)| matches!(raw, Raw::Text(text) if is_rule(text)))
     }
 
@@ -84,8 +85,24 @@ impl<'a> Row<'a> {
 
     pub(crate) fn to_owned(&self) -> Row<'static> {
         let cells = self.cells.iter().map(|(column, raw)| (*column, raw.to_owned())).collect();
-        Row { line: self.line, cells, width: self.width, is_comment: self.is_comment }
+        Row { cells, ..*self }
     }
+
+    /// The comment as an ordinary row, if its `#` may be the start of a label.
+    pub(crate) fn as_labelled(&self) -> Option<Self> {
+        if !self.may_be_labelled {
+            return None;
+        }
+        let label = format!("#{}", self.get(0).map(Raw::shown).unwrap_or_default());
+        let mut cells = vec![(0, Raw::Text(label.into()))];
+        cells.extend(self.cells.iter().filter(|(column, _)| *column > 0).cloned());
+        Some(Row { line: self.line, cells, width: self.width, ..Row::default() })
+    }
+}
+
+fn is_rule(text: &str) -> bool {
+    // One or two dashes mark a missing value.
+    text.chars().all(|c| "-=:+| ─═┼".contains(c)) && (text.len() >= 3 || matches!(text, ":-" | "-:"))
 }
 
 /// Where a cell is.
@@ -116,13 +133,6 @@ pub struct Quote {
     pub text: String,
     /// Where the cell is.
     pub place: Place,
-}
-
-impl Quote {
-    pub(crate) fn new(row: &Row, column: usize, in_sheet: bool) -> Self {
-        let text = row.get(column).map(|raw| excerpt(&raw.shown())).unwrap_or_default();
-        Self { text, place: Place { line: row.line, column: column + 1, in_sheet } }
-    }
 }
 
 impl fmt::Display for Quote {

@@ -2,11 +2,14 @@
 
 use std::fmt;
 
+use crate::medium::Medium;
+
 /// The file, sheet and rows that a table was read from, and what was left out.
 #[derive(Clone, Debug)]
 pub struct Source {
     pub(crate) file: String,
     pub(crate) sheet: Option<String>,
+    pub(crate) medium: Medium,
     pub(crate) lines: LineMap,
     pub(crate) skipped: usize,
     pub(crate) warnings: Vec<String>,
@@ -33,7 +36,12 @@ impl Source {
         self.warnings.clone()
     }
 
-    /// The line or sheet row, from 1, of the table's row `row`, from 0.
+    /// What [`line_of`](Self::line_of) counts: `line`, `row`, or `column` if the table was transposed.
+    pub fn line_noun(&self) -> &'static str {
+        self.medium.row_noun()
+    }
+
+    /// The line or sheet row, from 1, of the table's row `row`, from 0; if transposed, its column.
     pub fn line_of(&self, row: usize) -> usize {
         self.lines.line_of(row)
     }
@@ -41,11 +49,12 @@ impl Source {
 
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (first, last) = (self.line_of(0), self.line_of(self.lines.rows - 1));
-        match &self.sheet {
-            Some(sheet) => write!(f, "{}, sheet \"{sheet}\", rows {first} to {last}", self.file),
-            None => write!(f, "{}, lines {first} to {last}", self.file),
+        f.write_str(&self.file)?;
+        if let Some(sheet) = &self.sheet {
+            write!(f, ", sheet \"{sheet}\"")?;
         }
+        let [first, last] = [0, self.lines.rows - 1].map(|row| self.medium.row_label(self.line_of(row)));
+        write!(f, ", {}s {first} to {last}", self.line_noun())
     }
 }
 

@@ -42,16 +42,27 @@ pub struct Column {
     pub name: String,
     /// What its values stand for.
     pub kind: Kind,
-    /// Its position in the file, from 1.
+    /// Its position in the file, from 1; or 0 for the [row's number](Self::is_row_number).
     pub position: usize,
     /// The header cell itself, if there is one.
     pub header: Option<String>,
 }
 
 impl Column {
+    pub(crate) const ROW: &str = "row";
+
     /// A column that comes from no file, and that [`read_inputs`](crate::read_inputs) finds by name.
     pub fn named(name: impl Into<String>, kind: Kind, position: usize) -> Self {
         let name = name.into();
         Self { header: Some(name.clone()), name, kind, position }
+    }
+
+    /// Whether it is no column of the file, but the number of each row, as `-x row` gives.
+    pub fn is_row_number(&self) -> bool {
+        self.position == 0 && self.header.is_none()
+    }
+
+    pub(crate) fn row_number() -> Self {
+        Self { name: Self::ROW.to_owned(), kind: Kind::Number, position: 0, header: None }
     }
 }

@@ -1,7 +1,7 @@
 //! The decimal mark and the date order, each decided once for the table.
 
-use super::Medium;
 use crate::cell::{Clue, Convention};
+use crate::medium::Medium;
 use crate::{DateOrder, Decimal, Delimiter, Error, Quote, ReadOptions};
 
 /// The first cell that gave each clue.
@@ -56,7 +56,7 @@ impl Evidence {
 
 /// What to assume until every row has been seen.
 pub(super) fn guess(evidence: &Evidence, options: &ReadOptions, medium: Medium) -> Convention {
-    let usual = if medium == Medium::Text(Delimiter::Semicolon) { Decimal::Comma } else { Decimal::Point };
+    let usual = if medium.delimiter == Some(Delimiter::Semicolon) { Decimal::Comma } else { Decimal::Point };
     Convention {
         decimal: options.decimal.or(evidence.sole_mark()).unwrap_or(usual),
         date_order: options.date_order.or(evidence.sole_order()).unwrap_or(DateOrder::Dmy),
@@ -93,7 +93,7 @@ pub(super) fn settle(
         }
         (_, Some(cell)) => Some(format!("{cell} was read as grouped thousands; --decimal settles it")),
         (Some(cell), None)
-            if shown.is_none() && decimal == Decimal::Point && medium != Medium::Text(Delimiter::Comma) =>
+            if shown.is_none() && decimal == Decimal::Point && medium.delimiter != Some(Delimiter::Comma) =>
         {
             Some(format!(
                 "{cell} was read with a decimal point; if it groups thousands, give --decimal comma"

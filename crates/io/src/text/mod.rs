@@ -1,7 +1,9 @@
 //! Text files.
 
 mod blocks;
+mod delimiter;
 mod digits;
+mod jcamp;
 mod plain;
 mod split;
 
@@ -17,11 +19,12 @@ use self::blocks::{Block, Blocks};
 use self::digits::Digits;
 use self::plain::PlainReader;
 use self::split::Splitter;
-use crate::find::{Assembly, Batch, Grid, Medium, Plan, Request, Survey, Visitor};
+use crate::find::{Assembly, Batch, Grid, Plan, Request, Visitor};
 use crate::input::Input;
+use crate::medium::Medium;
 use crate::options::invalid;
 use crate::row::Row;
-use crate::{Decimal, Delimiter, Error, limits};
+use crate::{Delimiter, Error};
 
 pub(crate) struct TextFile {
     input: Box<dyn Input>,
@@ -33,7 +36,10 @@ impl TextFile {
     pub(crate) fn new(input: Box<dyn Input>, request: &Request) -> Result<Self, Error> {
         let encoding = request.options.encoding.as_deref().map(encoding_named).transpose()?;
         let mut file = Self { input, encoding, delimiter: Delimiter::Comma };
-        file.delimiter = request.options.delimiter.map_or_else(|| file.find_delimiter(request), Ok)?;
+        file.delimiter = match request.options.delimiter {
+            Some(given) => given,
+            None => delimiter::find(file.text()?, request)?,
+        };
         Ok(file)
     }
 
@@ -46,59 +52,11 @@ impl TextFile {
         decoder.encoding(self.encoding).bom_override(true).strip_bom(true);
         Ok(decoder.build(&mut self.input))
     }
-
-    /// The delimiter that makes the best table of the file's head, which grows until it shows one.
-    fn find_delimiter(&mut self, request: &Request) -> Result<Delimiter, Error> {
-        // A close call goes to the character that is less likely to be there for another reason.
-        const PREFERENCES: [(Delimiter, f64); 5] = [
-            (Delimiter::Tab, 1.0),
-            (Delimiter::Semicolon, 0.95),
-            (Delimiter::Bar, 0.9),
-            (Delimiter::Comma, 0.85),
-            (Delimiter::Spaces, 0.75),
-        ];
-        const ENOUGH_ROWS: usize = 48;
-        const MOST_LINES: usize = 50_000;
-        let (mut text, mut head, mut more) = (self.text()?, Vec::new(), 8 << 10);
-        loop {
-            let is_whole = text.by_ref().take(more).read_to_end(&mut head)? < more as usize;
-            let lines = &head
-                [..if is_whole { head.len() } else { memchr::memrchr2(b'\n', b'\r', &head).unwrap_or(0) }];
-            // Enough bytes of any kind hold something that looks like a row.
-            if head.iter().take(4096).filter(|byte| matches!(byte, 1..=8 | 14..=25)).count() > 64 {
-                return Err(Error::Binary);
-            }
-            let has = |byte| memchr::memchr(byte, lines).is_some();
-            let commas_are_decimal = request.options.decimal == Some(Decimal::Comma) && !has(b'"');
-            // With no delimiter there is one column, and semicolons leave it whole.
-            let fallback = if commas_are_decimal { Delimiter::Semicolon } else { Delimiter::Comma };
-            let (mut best, mut best_score, mut is_sure) = (fallback, 0.0, false);
-            for (delimiter, preference) in PREFERENCES {
-                let is_present = has(delimiter.byte()) || (delimiter == Delimiter::Spaces && has(b'\t'));
-                if delimiter != fallback && (!is_present || delimiter == Delimiter::Comma) {
-                    continue;
-                }
-                let mut survey = Survey::new(request, Medium::Text(delimiter), ENOUGH_ROWS);
-                Splitter::new(lines, 1, delimiter).visit(&mut |row| survey.push(row))?;
-                if let Some(table) = survey.finish().filter(|table| table.score * preference > best_score) {
-                    // Many lines that score little are settings, unless they go on and on.
-                    is_sure = table.is_partial && (table.score >= 4.0 || head.len() > 256 << 10);
-                    (best, best_score) = (delimiter, table.score * preference);
-                }
-            }
-            let is_hopeless =
-                head.len() as u64 > limits::LINE_BYTES || split::count_line_ends(lines) > MOST_LINES;
-            if is_sure || is_whole || is_hopeless {
-                return Ok(best);
-            }
-            more = 2 * head.len() as u64;
-        }
-    }
 }
 
 impl Grid for TextFile {
-    fn medium(&self) -> Medium<'_> {
-        Medium::Text(self.delimiter)
+    fn medium(&self) -> Medium {
+        Medium::text(self.delimiter)
     }
 
     fn visit(&mut self, visit: &mut Visitor) -> Result<(), Error> {

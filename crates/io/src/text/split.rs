@@ -44,6 +44,9 @@ impl<'a> Splitter<'a> {
         }
         row.cells.clear();
         (row.line, row.width) = (self.line, 0);
+        self.skip_padding();
+        let is_attached =
+            matches!(*self.rest, [b'#', next, ..] if next != b'#' && !is_padding(next, self.delimiter));
         row.is_comment = self.cut_row(|field, is_quoted| {
             if row.width as u64 <= limits::COLUMNS {
                 let text =
@@ -54,6 +57,7 @@ impl<'a> Splitter<'a> {
             }
             row.width += 1;
         });
+        row.may_be_labelled = row.is_comment && is_attached;
         limits::check("columns", row.width as u64, limits::COLUMNS).map(|()| true)
     }
 

@@ -10,8 +10,9 @@ use quick_xml::events::BytesStart;
 use zip::ZipArchive;
 
 use crate::error::list;
-use crate::find::{self, Candidate, Found, Grid, Medium, Request, Visitor};
+use crate::find::{self, Candidate, Found, Grid, Request, Visitor};
 use crate::input::{Input, first_bytes};
+use crate::medium::Medium;
 use crate::row::{Raw, Row};
 use crate::{Error, limits};
 
@@ -50,34 +51,41 @@ trait Book {
 }
 
 /// Reads the sheet asked for, or else the first visible one that holds a table.
-pub(crate) fn read(
-    input: Box<dyn Input>,
-    container: Container,
-    file: &str,
-    request: &Request,
-) -> Result<Found, Error> {
+pub(crate) fn read(input: Box<dyn Input>, container: Container, request: &Request) -> Result<Found, Error> {
     let mut book = open(BufReader::new(input), container)?;
     let sheets = book.sheets()?;
     let names = match &request.options.sheet {
         Some(name) => vec![sheet_named(&sheets, name)?],
         None => sheets.iter().filter(|sheet| sheet.is_visible).map(|sheet| sheet.name.as_str()).collect(),
     };
-    // A cover sheet with a few numbers on it counts only if there is nothing better.
     let mut best: Option<(&str, Candidate)> = None;
-    for name in names {
-        let found = find::survey(&mut Sheet { book: &mut *book, name }, request, find::GLANCE)?;
-        if let Some(candidate) =
-            found.filter(|found| best.as_ref().is_none_or(|best| found.score > best.1.score))
-            && best.insert((name, candidate)).1.score >= 2.0
+    for &name in &names {
+        let found = find::survey(&mut *sheet(&mut *book, name, request)?, request, find::GLANCE)?;
+        if let Some(found) =
+            found.filter(|found| best.as_ref().is_none_or(|(_, best)| found.score > best.score))
         {
-            break;
+            // A cover sheet with a few numbers on it counts only if there is nothing better.
+            let is_table = found.score >= 2.0;
+            best = Some((name, found));
+            if is_table {
+                break;
+            }
         }
     }
-    let hint = "; hidden sheets are read only if --sheet names them";
-    let (name, candidate) =
-        best.ok_or(Error::NoTable { hint: if request.options.sheet.is_some() { "" } else { hint } })?;
-    find::extract(&mut Sheet { book: &mut *book, name }, candidate, file, request)
-        .map_err(|error| error.within(&format!("{file}, sheet \"{name}\"")))
+    let Some((name, glimpse)) = best else {
+        let may_be_hidden = request.options.sheet.is_none() && names.len() < sheets.len();
+        let hint = if may_be_hidden { "; hidden sheets are read only if --sheet names them" } else { "" };
+        let first = names.first().ok_or(Error::NoTable { hint })?;
+        return Err(find::why_no_table(&mut *sheet(&mut *book, first, request)?, request, hint));
+    };
+    let found = find::extract(&mut *sheet(&mut *book, name, request)?, glimpse, request);
+    let mut found = found.map_err(|error| error.within(&format!("{}, sheet \"{name}\"", request.file)))?;
+    found.source.sheet = Some(name.to_owned());
+    Ok(found)
+}
+
+fn sheet<'a>(book: &'a mut dyn Book, name: &'a str, request: &Request) -> Result<Box<dyn Grid + 'a>, Error> {
+    find::oriented(Sheet { book, name }, request.options)
 }
 
 fn sheet_named<'a>(sheets: &'a [SheetName], name: &str) -> Result<&'a str, Error> {
@@ -137,8 +145,8 @@ struct Sheet<'a> {
 }
 
 impl Grid for Sheet<'_> {
-    fn medium(&self) -> Medium<'_> {
-        Medium::Sheet(self.name)
+    fn medium(&self) -> Medium {
+        Medium::SHEET
     }
 
     fn visit(&mut self, visit: &mut Visitor) -> Result<(), Error> {

@@ -109,3 +109,21 @@ fn sigma_must_be_positive() {
         assert_refused(format!("x,y,s\n1,2,0.5\n2,3,0.5\n3,3,{sigma}\n"), "--sigma s", "line 4, column 3");
     }
 }
+
+#[test]
+fn a_column_of_one_currency_is_numbers() {
+    let columns = [
+        ["$1,000.50", "-$2.25", "$3"],
+        ["$ 1,000.50", "($2.25)", "3"],
+        ["£1,000.50", "£-2.25", "£3.00"],
+        ["1.000,50 €", "-2,25 €", "3 €"],
+        ["CHF 1'000.50", "CHF (2.25)", "CHF 3"],
+    ];
+    let of = |cells: &[&str]| lines(cells.len(), |n| format!("{n}\t{}", cells[n]));
+    for cells in columns {
+        assert_eq!(table(of(&cells), "").y, [1000.5, -2.25, 3.0], "{cells:?}");
+    }
+    assert_eq!(table(of(&["¥1,000", "¥12,500", "¥ -"]), "").y, [1000.0, 12_500.0, 0.0]);
+    assert_refused(of(&["$1", "$2", "€3"]), "", "\"€3\" at line 3, column 2 has a currency");
+    assert_refused(of(&["1", "2", "$3"]), "", "\"$3\" at line 3, column 2 has a currency");
+}

@@ -6,10 +6,6 @@ use crate::*;
 
 const COUNTED: &str = "1,0.5,1.25\n2,1.5,-2.5\n3,2.5,3.75\n";
 
-fn names(table: &Table) -> [&str; 2] {
-    [&table.x_columns[0].name, &table.y_column.name]
-}
-
 fn inputs(text: &str, flags: &str, wanted: &[Column]) -> Result<Vec<f64>, String> {
     let inputs =
         read_inputs(file(text).path(), &options(flags), wanted).map_err(|error| error.to_string())?;
@@ -38,7 +34,7 @@ fn a_wrong_choice_is_refused_with_the_columns_there_are() {
     assert_refused(&text, "-x 1-99999999999", "99999999999");
     assert_refused(&text, "-x p", "more than one column");
     assert_refused(&text, "-x 1-3 -y 3", "twice");
-    assert_refused("y\n1.5\n2.5\n", "", "column");
+    assert_refused("y\n1.5\n2.5\n", "-x y", "a column of numbers each");
 }
 
 #[test]
@@ -115,4 +111,107 @@ fn a_model_with_no_names_goes_by_position() {
     let wanted = table(COUNTED, "-x 2 -y 3").x_columns;
     assert_eq!(inputs(COUNTED, "", &wanted).unwrap(), [0.5, 1.5, 2.5]);
     assert_eq!(inputs("anything\n7\n8\n", "", &wanted).unwrap(), [7.0, 8.0]);
+}
+
+#[test]
+fn years_or_dates_over_other_numbers_are_a_header() {
+    let body = "a,0.5,1.25,7\nb,1.5,-2.5,8\nc,2.5,3.75,6\n";
+    for header in ["Region,2019,2020,2021", ",1990,2000,Total", "Region,2020-01-22,2020-01-23,2020-01-24"] {
+        assert_rows(format!("{header}\n{body}"), "-x 2 -y 3");
+        assert_rows(format!("Table 7\n\n{header}\n{body}"), "");
+    }
+    assert_rows(format!("Area,Census,Census,Estimate\n,2019,2020,2021\n{body}"), "-x 2019 -y 2020");
+    assert_rows(format!("2019,2020\n{BODY}"), "-x 2019 -y 2020");
+    let scale = "Sample,400,410,420,430,440\na,0.5,1.25,7,3,4\nb,1.5,-2.5,8,2,5\nc,2.5,3.75,6,1,1\n";
+    assert_rows(scale, "-x 400 -y 410");
+}
+
+#[test]
+fn data_that_look_like_years_stay_data() {
+    for text in [
+        "2019,2020\n2020,2300\n2021,2500\n",
+        "a,1990,1995\nb,1984,2001\nc,2003,2004\n",
+        "n,p,q\na,2000,2005\nb,3,5\nc,7,9\n",
+    ] {
+        assert_eq!(table(text, "").y.len(), 3, "{text}");
+    }
+}
+
+#[test]
+fn parts_of_one_date_are_not_x_and_y() {
+    let parts: [fn(usize) -> String; 6] = [
+        |n| format!("{},{}", 2001 + n / 12, 1 + n % 12),
+        |n| format!("{},{}", 2030 - n / 4, 4 - n % 4),
+        |n| format!("{},{}", 1 + n % 12, 98 + n / 12),
+        |n| format!("2001,{},{}", 1 + n / 30, 1 + n % 30),
+        |n| format!("{},{:.3}", 2001 + n / 12, 2001.04 + n as f64 / 12.0),
+        |n| format!("2024-01-{},{}", 10 + n / 24, n % 24),
+    ];
+    for part in parts {
+        let text = lines(50, |n| format!("{},{:.2}", part(n), (n as f64).sin()));
+        assert_refused(&text, "", "choose -x and -y");
+        assert_eq!(table(&text, "-x 1 -y 2").y.len(), 50);
+    }
+    let storms = lines(50, |n| format!("{},{},0.5", 1950 + n, n % 7 / 6));
+    assert_eq!(table(storms, "").y.len(), 50);
+    let replicates = lines(12, |n| format!("{},{},0.5", n / 3 * 10, [17, 12, 15][n % 3] + n));
+    assert_eq!(table(replicates, "").y.len(), 12);
+}
+
+#[test]
+fn a_loggers_counters_give_way_to_its_timestamp() {
+    let logs: [(&str, fn(usize) -> String); 4] = [
+        ("\"#\",when,level", |n| format!("{},2021-05-20 0{n}:00,1.{n}5", 501 + n)),
+        ("station,n,when,level", |n| format!("7,{},2021-05-2{n},1.{n}5", 1 + n)),
+        ("when,RECORD,level", |n| format!("2021-05-2{n},{},1.{n}5", 40 + n)),
+        ("Scan,when,level", |n| format!("{},12:0{n}:00,1.{n}5", 501 + n + n / 5)),
+    ];
+    for (header, line) in logs {
+        assert_eq!(names(&table(format!("{header}\n{}", lines(8, line)), "")), ["when", "level"], "{header}");
+    }
+    assert_refused(
+        "t,when,level\n7.5,2021-05-20,1\n6.5,2021-05-21,2\n8.5,2021-05-22,4\n",
+        "",
+        "x may be column",
+    );
+    assert_refused("No.,p,v\n501,0.5,1\n502,1.5,4\n503,2.5,2\n", "", "counts the rows");
+    assert_eq!(names(&table("nm,a,b\n501,0.5,1\n502,1.5,4\n503,2.5,2\n", "")), ["nm", "a"]);
+}
+
+#[test]
+fn one_column_is_y_against_the_rows_number() {
+    for top in ["", "level\n", "Gain,12\nRange,1,2\n\nlevel\n"] {
+        let table = table(format!("{top}1.5\nNA\n2.5\n-3\n"), "");
+        assert_eq!(pairs(&table), [(1.0, 1.5), (3.0, 2.5), (4.0, -3.0)], "{top}");
+        assert!(table.x_columns[0].is_row_number() && table.x_columns[0].name == "row");
+    }
+    assert_eq!(names(&table("Gain,12\nlevel\n1.5\n2.5\n", "")), ["row", "level"]);
+    assert_eq!(table("level\n1,5\n2,25\n", "--decimal comma").y, [1.5, 2.25]);
+    assert_refused(format!("level\n{}OVER\n2.5\n", "1.5\n".repeat(30)), "", "\"OVER\" at line 32");
+    assert_rows(format!("{}x,y\n{BODY}", lines(600, |n| format!("{n}.5"))), "");
+}
+
+#[test]
+fn the_rows_number_is_an_x_like_any_other() {
+    assert_eq!(pairs(&table(format!("a,b\n{BODY}"), "-x row -y b")), [(1.0, 1.25), (2.0, -2.5), (3.0, 3.75)]);
+    assert_eq!(pairs(&table("name,v\np,7.5\nq,8.5\n", "-x row")), [(1.0, 7.5), (2.0, 8.5)]);
+    assert_eq!(table(BODY, "-x 1,row").x.as_slice().unwrap(), [0.5, 1.0, 1.5, 2.0, 2.5, 3.0]);
+    assert_rows(format!("row,y\n{BODY}"), "-x row");
+    assert_refused(format!("a,b\n{BODY}3.5,lost\n"), "-x row -y b", "\"lost\"");
+
+    let wanted = table(BODY, "-x row").x_columns;
+    assert_eq!(inputs("7.5\n8.5\n", "", &wanted).unwrap(), [1.0, 2.0]);
+    assert_eq!(inputs("row\n7.5\n8.5\n", "", &wanted).unwrap(), [7.5, 8.5]);
+}
+
+#[test]
+fn a_column_that_is_not_understood_is_quoted() {
+    for flags in ["", "-x 1 -y 2"] {
+        assert_refused(
+            "period;value\nFY15/16;1,5\nFY16/17;2,5\nFY17/18;3,5\n",
+            flags,
+            "\"FY15/16\" at line 2",
+        );
+        assert_refused("U,I\n12 V,3 A\n13 V,4 A\n", flags, "\"13 V\" at line 3");
+    }
 }

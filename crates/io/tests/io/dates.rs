@@ -135,6 +135,12 @@ fn a_period_is_its_first_day() {
 }
 
 #[test]
+fn days_with_no_year_are_not_taken_for_months() {
+    assert_refused("Jan-30,1\nJan-31,2\nFeb-01,3\n", "", "\"Jan-30\" at line 1");
+    assert_eq!(x_of(&["Dec-23", "Jan-24", "Feb-24"], "").1, [DAY - 61.0, DAY - 30.0, DAY + 1.0]);
+}
+
+#[test]
 fn only_the_days_of_a_python_duration_are_negative() {
     let cells = ["-1 days +18:00:00", "-1 day, 12:00:00", "-2 days", "0 days 06:00:00"];
     assert_eq!(x_of(&cells, ""), (Kind::Duration, vec![-0.25, -0.5, -2.0, 0.25]));

@@ -124,11 +124,26 @@ proptest! {
     #[test]
     fn scrambled_text_gives_finite_rows_or_an_error(
         text in r#"(([0-9]{1,3}|[0-9]\.[0-9]|[,;\t ]|[-".:/#e%é]|x|NA|2024-01-31|12:30){0,8}[\n\r]){0,12}"#,
-        flags in select(&["", "-x 1 -y 2", "--sigma 3", "--rows 2:5", "-x x"][..]),
+        flags in select(&["", "-x 1 -y 2", "--sigma 3", "--rows 2:5", "-x x", "-x row", "--transpose"][..]),
     ) {
         if let Ok(table) = attempt(text, flags) {
             prop_assert!(!table.y.is_empty() && table.x.nrows() == table.y.len());
             prop_assert!(table.x.iter().chain(&table.y).all(|value| value.is_finite()));
         }
     }
+}
+
+#[test]
+fn options_read_back_as_they_are_shown() {
+    use ridge_basis_io::{DateOrder, Decimal, Delimiter, Kind};
+
+    fn shown<T: std::str::FromStr<Err = Error> + ToString>(names: &str) {
+        for name in names.split(' ') {
+            assert_eq!(name.parse::<T>().unwrap().to_string(), name);
+        }
+    }
+    shown::<Delimiter>("comma semicolon tab bar space");
+    shown::<Decimal>("point comma");
+    shown::<DateOrder>("dmy mdy ymd");
+    shown::<Kind>("number date time duration");
 }

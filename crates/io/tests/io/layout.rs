@@ -80,3 +80,63 @@ fn a_total_in_a_label_column_is_a_footer() {
 fn chosen_rows_keep_the_header_above_them() {
     assert_rows(format!("t,v\n7,7\n8,8\n{BODY}9,oops\n"), "--rows 4:6 -x t -y v");
 }
+
+#[test]
+fn a_marker_between_header_and_data_hides_no_names() {
+    for marker in ["SWEEP", "[Data]", "Sweep 1,", "End Comments\n\nBEGIN"] {
+        let table = table(format!("Sample,demo\n\nf,z\n[Hz],[ohm]\n{marker}\n{BODY}"), "");
+        assert_eq!((pairs(&table), names(&table)), (ROWS.to_vec(), ["f [Hz]", "z [ohm]"]), "{marker}");
+    }
+    assert_eq!(names(&table(format!("f,z\nDATA\n{BODY}").replace(',', " "), "")), ["f", "z"]);
+    assert_eq!(names(&table(format!("XUNITS,nm\nYUNITS,counts\nXYDATA\n{BODY}"), "")), ["x", "y"]);
+}
+
+#[test]
+fn names_find_their_table_among_others() {
+    let rest = format!("t,v\n{}", lines(5000, |n| format!("{n}.5,7")));
+    for text in [format!("{rest}t,z\n{BODY}"), format!("t,z\n{BODY}\n{rest}")] {
+        assert_rows(&text, "-x t -y z");
+        assert_rows(&text, "-y Z");
+        assert_eq!(table(&text, "-y v").y.len(), 5000);
+    }
+    assert_refused(format!("t,z\n{BODY}\nSecond run\nt,z\n{BODY}"), "-x t -y z", "more than one table");
+    assert_refused(format!("t,z\n{BODY}sensor,error\n{BODY}"), "-x t -y z", "more than one table");
+}
+
+#[test]
+fn drawn_rules_are_neither_names_nor_rows() {
+    let body = lines(3, |n| format!("| {} | {} |", ROWS[n].0, ROWS[n].1));
+    for rule in ["|---|---:|", "| :-: | :- |", "|-----+-----|", "+=====+=====+"] {
+        let table = table(format!("| f | z |\n{rule}\n{body}"), "");
+        assert_eq!(
+            (pairs(&table), names(&table), table.source.skipped()),
+            (ROWS.to_vec(), ["f", "z"], 0),
+            "{rule}"
+        );
+    }
+}
+
+#[test]
+fn a_label_may_start_with_a_hash() {
+    let with = |labels: [&str; 3]| {
+        format!("id,x,y\n{}", lines(3, |n| format!("{},{},{}", labels[n], ROWS[n].0, ROWS[n].1)))
+    };
+    let all = table(with(["#1", "#2", "#3"]), "");
+    assert_eq!((pairs(&all), all.source.warnings()), (ROWS.to_vec(), vec![]));
+    for (labels, line) in [(["#1", "b", "c"], "line 2"), (["a", "b", "#c"], "line 4")] {
+        let some = table(with(labels), "");
+        assert_eq!(pairs(&some), ROWS);
+        assert_warns(&some, line);
+    }
+    for labels in [["a", "# b", "c"], ["7", "#8", "9"]] {
+        let table = table(with(labels), "-x x -y y");
+        assert_eq!(table.y, [1.25, 3.75]);
+        assert_warns(&table, "line 3 was read as starting a comment");
+    }
+}
+
+#[test]
+fn rows_that_are_commented_out_stay_out() {
+    let table = table(format!("x,y,z\n{}{}", "#9,9,9\n".repeat(20), BODY.replace('\n', ",7\n#9,9,9\n")), "");
+    assert_eq!((pairs(&table), names(&table), table.source.warnings()), (ROWS.to_vec(), ["x", "y"], vec![]));
+}

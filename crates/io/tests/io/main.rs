@@ -6,6 +6,7 @@ mod dates;
 mod dialects;
 mod large;
 mod layout;
+mod series;
 mod workbooks;
 mod writing;
 
@@ -27,9 +28,14 @@ fn file(content: impl AsRef<[u8]>) -> NamedTempFile {
 /// Options as they would be typed.
 fn options(flags: &str) -> ReadOptions {
     let mut options = ReadOptions::default();
-    for pair in flags.split_whitespace().collect::<Vec<_>>().chunks(2) {
-        let value = pair[1].to_owned();
-        match pair[0] {
+    let mut words = flags.split_whitespace();
+    while let Some(flag) = words.next() {
+        if flag == "--transpose" {
+            options.transpose = true;
+            continue;
+        }
+        let value = words.next().unwrap().to_owned();
+        match flag {
             "-x" => options.x.push(value),
             "-y" => options.y = Some(value),
             "--sigma" => options.sigma = Some(value),
@@ -62,6 +68,15 @@ fn table(content: impl AsRef<[u8]>, flags: &str) -> Table {
 
 fn pairs(table: &Table) -> Vec<(f64, f64)> {
     table.x.column(0).iter().copied().zip(table.y.iter().copied()).collect()
+}
+
+fn names(table: &Table) -> [&str; 2] {
+    [&table.x_columns[0].name, &table.y_column.name]
+}
+
+/// `count` lines, each made from its index.
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|index| line(index) + "\n").collect()
 }
 
 #[track_caller]

@@ -270,3 +270,16 @@ fn an_ods_that_is_cut_off_is_refused() {
         assert_refused(ods(cut), "", "cut off");
     }
 }
+
+#[test]
+fn a_transposed_sheet_keeps_its_own_places() {
+    let book = workbook(|book| {
+        let sheet =
+            book.add_worksheet().write(0, 0, "Run 7").unwrap().write_column(2, 0, ["t", "A1"]).unwrap();
+        sheet.write_column_matrix(2, 1, ROWS.map(|(x, y)| [x, y])).unwrap().write(2, 4, 3.5).unwrap();
+    });
+    let table = table(book, "--transpose -x 3 -y A1");
+    assert_eq!(pairs(&table), ROWS);
+    assert_warns(&table, "cell E4");
+    assert!(table.source.to_string().ends_with("columns B to D"));
+}

@@ -2,82 +2,14 @@
 
 use std::ops::RangeInclusive;
 
-use super::columns::Choice;
-use super::convention::Evidence;
-use super::header::is_new_caption;
-use super::{Candidate, Medium};
+use super::batch::{Batch, Oddity, Run, Sorted, Words};
 use crate::cell::{CellReader, Clue, Content, Convention, is_summary_label, resembles_number};
+use crate::find::Candidate;
+use crate::find::choose::Choice;
+use crate::find::survey::{Tally, is_new_caption, mentions};
+use crate::medium::Medium;
 use crate::row::{Raw, Row};
-use crate::{Column, Decimal, Delimiter, Error, Place, Quote, ReadOptions};
-
-/// What a row, or a run of good rows, turned out to be. Blank lines and comments leave no trace.
-pub(super) enum Sorted {
-    Data(Run),
-    /// Some chosen cell is missing. With no value at all, it counts only between rows of data.
-    Gap {
-        place: Place,
-        has_value: bool,
-    },
-    /// Meant as data, but unusable.
-    Flaw(Box<Error>),
-    /// A title, a setting, a header or a footer.
-    Words(Words),
-    /// The table's header again.
-    Repeat(Words),
-    /// A comment that heads another table, if it follows a blank line.
-    Caption(Words),
-}
-
-/// Rows of data on consecutive lines.
-#[derive(Default)]
-pub(super) struct Run {
-    pub(super) rows: usize,
-    pub(super) evidence: Evidence,
-    /// A single row with a label such as `Total`.
-    pub(super) is_summary: bool,
-    /// A single row, cut at spaces, whose number of cells is not the usual one.
-    pub(super) is_uneven: bool,
-}
-
-#[derive(Clone)]
-pub(super) struct Words {
-    pub(super) cell: Quote,
-    /// Each chosen column has a name of its own.
-    pub(super) is_header: bool,
-    /// Another chosen cell holds a value.
-    pub(super) has_value: bool,
-}
-
-/// Consecutive rows, sorted.
-#[derive(Default)]
-pub(crate) struct Batch {
-    /// Each with its first line.
-    pub(super) sorted: Vec<(usize, Sorted)>,
-    /// The chosen values of each row of data, row after row.
-    pub(crate) values: Vec<f64>,
-    /// The clues of the row in hand, by column. It is here to be allocated once.
-    clues: Vec<(usize, Clue)>,
-}
-
-impl Batch {
-    /// The run that a row of data on `line` would continue.
-    fn run_before(&mut self, line: usize) -> Option<&mut Run> {
-        match self.sorted.last_mut()? {
-            (first, Sorted::Data(run)) if *first + run.rows == line && !run.is_summary && !run.is_uneven => {
-                Some(run)
-            }
-            _ => None,
-        }
-    }
-
-    /// Records ordinary rows, whose values have been pushed.
-    pub(crate) fn add_rows(&mut self, line: usize, rows: usize) {
-        match self.run_before(line) {
-            Some(run) => run.rows += rows,
-            None => self.sorted.push((line, Sorted::Data(Run { rows, ..Run::default() }))),
-        }
-    }
-}
+use crate::{Column, Decimal, Delimiter, Error, Quote, ReadOptions};
 
 pub(crate) struct Plan<'a> {
     pub(crate) columns: &'a [Column],
@@ -86,7 +18,8 @@ pub(crate) struct Plan<'a> {
     pub(crate) lines: RangeInclusive<usize>,
     /// The usual number of cells in a row.
     pub(crate) width: usize,
-    header: &'a [Row<'static>],
+    table: &'a Candidate,
+    starts_with_labels: bool,
     /// With more cells than this, a comma may have split a number.
     most_cells: usize,
     /// The last column holds labels, so that a split number pushes text beyond it.
@@ -94,8 +27,7 @@ pub(crate) struct Plan<'a> {
     decimal: Decimal,
     /// The options or the first rows leave no doubt of `decimal`.
     is_decimal_shown: bool,
-    is_spaced: bool,
-    in_sheet: bool,
+    medium: Medium,
 }
 
 impl<'a> Plan<'a> {
@@ -106,31 +38,31 @@ impl<'a> Plan<'a> {
         options: &'a ReadOptions,
         medium: Medium,
     ) -> Self {
-        let most_cells = match (medium, options.delimiter) {
-            (Medium::Text(Delimiter::Comma), None) if table.header.has_names() => table.header.width(),
-            (Medium::Text(Delimiter::Comma), None) if table.may_be_one_column() => 1,
-            (Medium::Text(Delimiter::Comma), None) => table.width(),
+        let most_cells = match (medium.cut_at(), options.delimiter) {
+            (Some(Delimiter::Comma), None) if table.header.has_names() => table.header.width(),
+            (Some(Delimiter::Comma), None) if table.may_be_one_column() => 1,
+            (Some(Delimiter::Comma), None) => table.width(),
             _ => usize::MAX,
         };
         Self {
             columns: &choice.columns,
             has_sigma: options.sigma.is_some(),
             reader: CellReader::new(convention, &options.missing),
-            lines: options.lines(),
+            lines: options.lines(medium),
             width: table.width(),
-            header: &table.header.rows,
+            table,
+            starts_with_labels: table.starts_with_labels(),
             most_cells,
             ends_in_labels: table.tallies.get(most_cells - 1).is_some_and(|last| last.texts > last.values()),
             decimal: convention.decimal,
             is_decimal_shown: options.decimal.or(table.evidence.sole_mark()) == Some(convention.decimal),
-            is_spaced: medium == Medium::Text(Delimiter::Spaces),
-            in_sheet: medium.is_sheet(),
+            medium,
         }
     }
 
     /// The lines on which a row of the usual width, with plain numbers where chosen, is surely data.
     pub(crate) fn plain_lines(&self) -> RangeInclusive<usize> {
-        let below_header = self.header.last().map_or(1, |row| row.line + 1);
+        let below_header = self.table.header.last_line() + 1;
         below_header.max(*self.lines.start())..=*self.lines.end()
     }
 
@@ -151,16 +83,41 @@ impl<'a> Plan<'a> {
             return;
         }
         if row.is_comment {
-            if self.header.first().is_some_and(|header| is_new_caption(row, header, &self.reader)) {
-                let words =
-                    Words { cell: self.quote(row, &self.columns[0]), is_header: true, has_value: false };
-                batch.sorted.push((row.line, Sorted::Caption(words)));
-            }
-            return;
+            return self.sort_comment(row, batch);
         }
+        let is_uneven = self.is_spaced() && row.width != self.width;
+        let oddity =
+            if is_summary(row) { Some(Oddity::Summary) } else { is_uneven.then_some(Oddity::Uneven) };
+        self.sort_cells(row, oddity, batch);
+    }
+
+    fn sort_comment(&self, row: &Row, batch: &mut Batch) {
+        let header = &self.table.header;
+        if header.rows.first().is_some_and(|header| is_new_caption(row, header, &self.reader)) {
+            let words = self.words(row, &self.columns[0]);
+            return batch.sorted.push((row.line, Sorted::Caption(Words { is_header: true, ..words })));
+        }
+        let contents = || self.columns.iter().map(|column| self.content(row, column));
+        let is_like_data = row.line > header.last_line()
+            && row.width == self.width
+            && self.columns.iter().all(|column| column.position > 1)
+            && contents().all(|content| content != Content::Text)
+            && contents().any(|content| content.is_value());
+        match row.as_labelled() {
+            _ if !is_like_data => {}
+            Some(labelled) if self.starts_with_labels => {
+                self.sort_cells(&labelled, Some(Oddity::Hashed), batch)
+            }
+            None if !self.starts_with_labels => {}
+            _ => batch.sorted.push((row.line, Sorted::CommentedOut)),
+        }
+    }
+
+    /// `oddity` is what is odd about the row, if it turns out to be data.
+    fn sort_cells(&self, row: &Row, oddity: Option<Oddity>, batch: &mut Batch) {
         let start = batch.values.len();
         batch.clues.clear();
-        let is_header = self.header.iter().any(|header| header.line == row.line);
+        let is_header = self.table.header.rows.iter().any(|header| header.line == row.line);
         for column in self.columns {
             match self.content(row, column) {
                 Content::Value(value) if !is_header => {
@@ -178,29 +135,43 @@ impl<'a> Plan<'a> {
             return batch.sorted.push((row.line, Sorted::Flaw(Box::new(flaw))));
         }
 
-        let is_summary = matches!(&row.cells[0].1, Raw::Text(label) if is_summary_label(label));
-        let is_uneven = self.is_spaced && row.width != self.width;
-        if is_summary || is_uneven || batch.run_before(row.line).is_none() {
-            batch.sorted.push((row.line, Sorted::Data(Run { is_summary, is_uneven, ..Run::default() })));
+        if oddity.is_some() || batch.run_before(row.line).is_none() {
+            batch.sorted.push((row.line, Sorted::Data(Run { oddity, ..Run::default() })));
         }
         if let Some((_, Sorted::Data(run))) = batch.sorted.last_mut() {
             run.rows += 1;
             for &(column, clue) in &batch.clues {
-                run.evidence.note(Some(clue), || Quote::new(row, column, self.in_sheet));
+                run.evidence.note(Some(clue), || self.medium.quote(row, column));
             }
         }
     }
 
+    /// A value of another kind or currency than its column's is text.
     fn content(&self, row: &Row, column: &Column) -> Content {
-        match row.get(column.position - 1).map(|raw| self.reader.read(raw, Some(column.kind))) {
+        let index = column.position - 1;
+        let currency = || self.table.tallies.get(index).and_then(Tally::currency);
+        match row.get(index).map(|raw| self.reader.read(raw, Some(column.kind))) {
             Some(Content::Value(value)) if !value.kind.agrees_with(column.kind) => Content::Text,
+            Some(Content::Value(value)) if value.currency.is_some() && value.currency != currency() => {
+                Content::Text
+            }
             Some(content) => content,
             None => Content::Missing,
         }
     }
 
+    fn is_spaced(&self) -> bool {
+        self.medium.cut_at() == Some(Delimiter::Spaces)
+    }
+
     fn quote(&self, row: &Row, column: &Column) -> Quote {
-        Quote::new(row, column.position - 1, self.in_sheet)
+        self.medium.quote(row, column.position - 1)
+    }
+
+    /// The row as words that head nothing, quoted at `column`.
+    fn words(&self, row: &Row, column: &Column) -> Words {
+        let has_asked_names = self.table.asked_names.iter().all(|name| mentions(row, name));
+        Words { cell: self.quote(row, column), is_header: false, has_asked_names, has_value: false }
     }
 
     fn flaw_in_values(&self, row: &Row, values: &[f64]) -> Option<Error> {
@@ -231,7 +202,8 @@ impl<'a> Plan<'a> {
     fn sort_odd(&self, row: &Row, is_header: bool) -> Sorted {
         let contents: Vec<_> = self.columns.iter().map(|column| self.content(row, column)).collect();
         let holding = |wanted: Content| {
-            self.columns.iter().zip(&contents).filter(move |pair| *pair.1 == wanted).map(|pair| pair.0)
+            let pairs = self.columns.iter().zip(&contents);
+            pairs.filter_map(move |(column, content)| (*content == wanted).then_some(column))
         };
         let has_value = contents.iter().any(|content| matches!(content, Content::Value(_)));
         let texts: Vec<_> = holding(Content::Text)
@@ -242,30 +214,49 @@ impl<'a> Plan<'a> {
         // `OVER,OVER` is a reading gone wrong, even where it stands above the longest run of rows.
         let is_one_word = texts.len() > 1 && texts.iter().all(|text| *text == texts[0]);
 
-        if is_header || self.header.iter().any(|header| header.cells == row.cells) {
-            let cell = self.quote(row, culprit.unwrap_or(&self.columns[0]));
-            let words = Words { cell, is_header: !is_one_word, has_value: false };
+        if is_header || self.table.header.rows.iter().any(|header| header.cells == row.cells) {
+            let words =
+                Words { is_header: !is_one_word, ..self.words(row, culprit.unwrap_or(&self.columns[0])) };
             return if is_header { Sorted::Words(words) } else { Sorted::Repeat(words) };
         }
         let Some(culprit) = culprit else {
-            return match (holding(Content::Uncalculated).next(), holding(Content::Missing).next()) {
-                (Some(column), _) => {
-                    Sorted::Flaw(Box::new(Error::Uncalculated(self.quote(row, column).place)))
+            let place = |column: Option<&Column>| self.quote(row, column.unwrap_or(&self.columns[0])).place;
+            return match holding(Content::Uncalculated).next() {
+                formula @ Some(_) if !is_summary(row) => {
+                    Sorted::Flaw(Box::new(Error::Uncalculated(place(formula))))
                 }
-                (None, column) => Sorted::Gap {
-                    place: self.quote(row, column.unwrap_or(&self.columns[0])).place,
-                    has_value,
-                },
+                formula => {
+                    Sorted::Gap { place: place(holding(Content::Missing).next().or(formula)), has_value }
+                }
             };
         };
-        let cell = self.quote(row, culprit);
         let are_near_misses = texts.iter().all(|text| resembles_number(text));
         let is_all_text = texts.len() == contents.len();
-        if matches!(contents[0], Content::Value(_)) || (are_near_misses && (has_value || is_all_text)) {
-            return Sorted::Flaw(Box::new(Error::BadCell { cell, wanted: culprit.kind }));
+        let starts_with_value = match self.columns {
+            // With one column chosen, the cell before it says what x would.
+            [only] => row.cells.first().is_some_and(|(column, raw)| {
+                column + 1 < only.position && self.reader.read(raw, None).is_value()
+            }),
+            _ => matches!(contents[0], Content::Value(_)),
+        };
+        if starts_with_value || (are_near_misses && (has_value || is_all_text)) {
+            return Sorted::Flaw(Box::new(self.bad_cell(row, culprit)));
         }
-        // Any sentence has words in each column once it is cut at spaces.
-        let is_header = is_all_text && !is_one_word && (!self.is_spaced || row.width == self.width);
-        Sorted::Words(Words { cell, is_header, has_value })
+        // Any sentence has words in each column once it is cut at spaces, and one word is no header.
+        let is_like_names = row.cells.len() > 1 && (!self.is_spaced() || row.width == self.width);
+        let is_header = is_all_text && !is_one_word && is_like_names;
+        Sorted::Words(Words { is_header, has_value, ..self.words(row, culprit) })
     }
+
+    fn bad_cell(&self, row: &Row, column: &Column) -> Error {
+        let cell = self.quote(row, column);
+        match row.get(column.position - 1).map(|raw| self.reader.read(raw, None)) {
+            Some(Content::Value(value)) if value.currency.is_some() => Error::OtherCurrency(cell),
+            _ => Error::BadCell { cell, wanted: column.kind },
+        }
+    }
+}
+
+fn is_summary(row: &Row) -> bool {
+    matches!(row.cells.first(), Some((_, Raw::Text(label))) if is_summary_label(label))
 }

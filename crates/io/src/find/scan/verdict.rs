@@ -1,88 +1,72 @@
 //! Which stretch of data is the table, and whether the others may be left out.
 
-use super::Candidate;
-use super::assemble::{Assembly, Interruption, Stretch};
-use super::columns::Choice;
-use super::convention::Evidence;
+use super::Scanned;
+use super::assemble::{Assembly, Interruption, OddLines, Stretch};
 use crate::Error;
 use crate::cell::is_summary_label;
 use crate::error::list;
-use crate::source::LineMap;
+use crate::find::Candidate;
+use crate::find::choose::Choice;
+use crate::medium::Medium;
 
 /// So many numeric lines can be part of a preamble.
 const A_FEW: usize = 5;
-
-pub(super) struct Accepted {
-    pub(super) values: [Vec<f64>; 3],
-    pub(super) lines: LineMap,
-    pub(super) skipped: usize,
-    pub(super) evidence: Evidence,
-    pub(super) warnings: Vec<String>,
-}
 
 pub(super) fn table_of(
     assembly: Assembly,
     surveyed: &Candidate,
     choice: &Choice,
-    in_sheet: bool,
-) -> Result<Accepted, Error> {
+    medium: Medium,
+) -> Result<Scanned, Error> {
     let Assembly { mut values, mut stretches, x_kind, .. } = assembly;
-    let was_surveyed = |stretch: &Stretch| {
-        stretch.first_line <= surveyed.last_line && stretch.last_line >= surveyed.first_line()
-    };
     let mut flawed =
-        stretches.iter_mut().filter(|stretch| was_surveyed(stretch) && !stretch.is_above(surveyed));
+        stretches.iter_mut().filter(|stretch| stretch.overlaps(surveyed) && !stretch.is_above(surveyed));
     if let Some(flaw) = flawed.find_map(|stretch| stretch.flaw.take()) {
         return Err(*flaw);
     }
     stretches.retain(|stretch| stretch.rows() > 0);
-    let surveyed_indices = (0..stretches.len()).rev().filter(|&index| was_surveyed(&stretches[index]));
+    let surveyed_indices = (0..stretches.len()).rev().filter(|&index| stretches[index].overlaps(surveyed));
     let Some(index) = surveyed_indices.max_by_key(|&index| stretches[index].rows()) else {
         return Err(Error::NoRows {
             columns: list(choice.columns.iter().map(|column| format!("\"{}\"", column.name))),
         });
     };
-
-    if let Some(words) = stray_words(&stretches, index) {
+    // `--rows` cannot choose among transposed stretches, so any words between them are a fault.
+    let between = stretches.get(1).filter(|_| medium.is_transposed).and_then(|second| second.before.as_ref());
+    if let Some(words) = between.or(stray_words(&stretches, index)) {
         return Err(Error::BadCell { cell: words.first.cell.clone(), wanted: x_kind });
     }
-    let table = &stretches[index];
-    let rivals: Vec<_> =
-        stretches.iter().filter(|other| std::ptr::eq(*other, table) || other.rivals(table)).collect();
-    if rivals.len() > 1 {
-        return Err(Error::SeveralTables { choices: list(rivals.iter().map(|rival| rival.as_option())) });
-    }
-    let unit = if in_sheet { "row" } else { "line" };
-    let others =
-        stretches.iter().filter(|other| !std::ptr::eq(*other, table) && !other.is_preamble_of(table));
-    let others = list(others.map(Stretch::as_option));
-    let mut warnings = Vec::new();
-    if !others.is_empty() {
-        warnings.push(format!("numbers outside the table were left out; to read them, give {others}"));
-    }
+    let mut warnings = Vec::from_iter(judge_others(&stretches, &stretches[index])?);
 
     let mut table = stretches.swap_remove(index);
     if let Some(flaw) = table.flaw {
         return Err(*flaw);
     }
-    if table.summary_rows > 0 && 2 * table.summary_rows < table.rows() {
-        table.lines.rows -= table.summary_rows;
-        let line = table.lines.line_of(table.rows());
-        warnings.push(format!("{unit} {line} sums up the table, so the table ends before it"));
-    }
+    warnings.extend(table.drop_summary(medium));
     warnings.extend(table.warnings());
-    for (values, width) in values.iter_mut().zip([choice.x_count, 1, 1]).filter(|pair| !pair.0.is_empty()) {
+    for (values, width) in
+        values.iter_mut().zip([choice.x_count, 1, 1]).filter(|(values, _)| !values.is_empty())
+    {
         values.truncate((table.offset + table.rows()) * width);
         values.drain(..table.offset * width);
         values.shrink_to_fit();
     }
-    Ok(Accepted {
-        values,
-        lines: table.lines,
-        skipped: table.skipped.rows,
-        evidence: table.evidence,
-        warnings,
-    })
+    let Stretch { lines, row_numbers, skipped, evidence, .. } = table;
+    Ok(Scanned { values, lines, row_numbers, skipped: skipped.rows, evidence, warnings })
+}
+
+/// Refuses if another stretch may be the table that was meant, and warns of any that are left out.
+fn judge_others(stretches: &[Stretch], table: &Stretch) -> Result<Option<String>, Error> {
+    let is_table = |other: &Stretch| other.offset == table.offset;
+    let is_rival = |other: &Stretch| other.rivals(table) && !other.is_ruled_out_by_names(table);
+    let rivals: Vec<_> = stretches.iter().filter(|other| is_table(other) || is_rival(other)).collect();
+    if rivals.len() > 1 {
+        return Err(Error::SeveralTables { choices: list(rivals.into_iter().map(Stretch::as_option)) });
+    }
+    let others = stretches.iter().filter(|other| !is_table(other) && !other.is_preamble_of(table));
+    let others = list(others.map(Stretch::as_option));
+    Ok((!others.is_empty())
+        .then(|| format!("numbers outside the table were left out; to read them, give {others}")))
 }
 
 /// Words with data hard against them on both sides, and no header to start a new table.
@@ -115,8 +99,12 @@ impl Stretch {
         self.header_line().is_some()
     }
 
+    fn overlaps(&self, surveyed: &Candidate) -> bool {
+        self.first_line <= surveyed.last_line && self.last_line >= surveyed.first_line()
+    }
+
     fn is_above(&self, surveyed: &Candidate) -> bool {
-        surveyed.header.rows.last().is_some_and(|header| self.last_line < header.line)
+        self.last_line < surveyed.header.last_line()
     }
 
     fn is_preamble_of(&self, table: &Self) -> bool {
@@ -135,6 +123,24 @@ impl Stretch {
         factor * self.rows() >= table.rows() && !self.is_preamble_of(table)
     }
 
+    /// Whether its own header lacks the names asked for. Words hard below the table may be a mere remark.
+    fn is_ruled_out_by_names(&self, table: &Self) -> bool {
+        let Some(words) = self.before.as_ref().filter(|_| self.is_headed()) else { return false };
+        let is_one_line = words.first.cell == words.last.cell;
+        !words.has_asked_names && (self.offset < table.offset || words.is_set_apart || !is_one_line)
+    }
+
+    /// Leaves out closing rows such as `Total`, and says so.
+    fn drop_summary(&mut self, medium: Medium) -> Option<String> {
+        if self.summary_rows == 0 || 2 * self.summary_rows >= self.rows() {
+            return None;
+        }
+        self.lines.rows -= self.summary_rows;
+        self.row_numbers.rows = self.lines.rows;
+        let line = medium.row_label(self.lines.line_of(self.rows()));
+        Some(format!("{} {line} sums up the table, so the table ends before it", medium.row_noun()))
+    }
+
     fn as_option(&self) -> String {
         format!("--rows {}:{}", self.header_line().unwrap_or(self.first_line), self.last_line)
     }
@@ -151,19 +157,39 @@ impl Stretch {
         let above = self
             .before
             .as_ref()
-            .map(|words| &words.last)
-            .filter(|words| words.cell.place.line + 1 == self.first_line);
+            .filter(|words| words.last_line + 1 == self.first_line)
+            .map(|words| &words.last);
         for words in above.into_iter().chain(&self.after) {
             if words.has_value && !is_summary_label(&words.cell.text) {
                 warnings.push(format!("the row with {} was taken to lie outside the table", words.cell));
             }
         }
-        if let Some(line) = self.first_uneven_line {
+        if let Some(lines) = self.hashed.named().filter(|_| self.hashed.count < self.rows()) {
+            warnings.push(format!(
+                "the # on {lines} was read as part of a label; for a comment, put a space after it"
+            ));
+        }
+        if let Some(lines) = self.commented_out.named() {
+            warnings.push(format!(
+                "the # on {lines} was read as starting a comment; if it is part of a label, put that in quotes"
+            ));
+        }
+        if let Some(line) = self.uneven.first {
             warnings.push(format!(
                 "line {line} has an unusual number of cells; between spaces an empty cell cannot be seen, \
                  so check that its columns line up"
             ));
         }
         warnings
+    }
+}
+
+impl OddLines {
+    /// `line 7 and 2 more`, if there are any.
+    fn named(&self) -> Option<String> {
+        self.first.map(|line| match self.count - 1 {
+            0 => format!("line {line}"),
+            more => format!("line {line} and {more} more"),
+        })
     }
 }

@@ -1,8 +1,8 @@
 //! Putting sorted rows together into stretches of data, parted by words.
 
-use super::columns::Choice;
-use super::convention::Evidence;
-use super::plan::{Batch, Run, Sorted, Words};
+use super::batch::{Batch, Oddity, Run, Sorted, Words};
+use crate::find::choose::Choice;
+use crate::find::convention::Evidence;
 use crate::source::LineMap;
 use crate::{Error, Kind, Place};
 
@@ -16,8 +16,11 @@ const MOST_STRETCHES: usize = 10_000;
 pub(super) struct Interruption {
     pub(super) first: Words,
     pub(super) last: Words,
+    pub(super) last_line: usize,
     /// The line of the last header among them.
     pub(super) header_line: Option<usize>,
+    /// Whether one of them has every name by which the caller chose columns.
+    pub(super) has_asked_names: bool,
     /// Whether a blank line comes with them.
     pub(super) is_set_apart: bool,
 }
@@ -35,6 +38,20 @@ impl Skipped {
     }
 }
 
+/// Lines that are odd in one way.
+#[derive(Default)]
+pub(super) struct OddLines {
+    pub(super) count: usize,
+    pub(super) first: Option<usize>,
+}
+
+impl OddLines {
+    fn add(&mut self, line: usize) {
+        self.count += 1;
+        self.first.get_or_insert(line);
+    }
+}
+
 /// Rows of data with no words between them.
 #[derive(Default)]
 pub(super) struct Stretch {
@@ -44,6 +61,7 @@ pub(super) struct Stretch {
     /// How many rows of data come before it in the file.
     pub(super) offset: usize,
     pub(super) lines: LineMap,
+    pub(super) row_numbers: LineMap,
     pub(super) first_line: usize,
     pub(super) last_line: usize,
     pub(super) skipped: Skipped,
@@ -51,7 +69,9 @@ pub(super) struct Stretch {
     pub(super) evidence: Evidence,
     /// How many of its last rows are labelled `Total` or the like.
     pub(super) summary_rows: usize,
-    pub(super) first_uneven_line: Option<usize>,
+    pub(super) uneven: OddLines,
+    pub(super) hashed: OddLines,
+    pub(super) commented_out: OddLines,
 }
 
 pub(crate) struct Assembly {
@@ -99,10 +119,11 @@ impl Assembly {
                 Sorted::Gap { place, has_value: true } => self.stretch_at(line).skipped.add(1, [place]),
                 Sorted::Gap { place, has_value: false } => self.vacant.add(1, [place]),
                 Sorted::Flaw(flaw) => _ = self.stretch_at(line).flaw.get_or_insert(flaw),
+                Sorted::CommentedOut => self.stretch_at(line).commented_out.add(line),
                 Sorted::Repeat(_) if self.interruption.is_none() && !self.stretches.is_empty() => {}
                 Sorted::Caption(_) if !follows_blank => {}
                 Sorted::Words(words) | Sorted::Repeat(words) | Sorted::Caption(words) => {
-                    self.add_words(words, follows_blank)
+                    self.add_words(line, words, follows_blank)
                 }
             }
         }
@@ -117,6 +138,7 @@ impl Assembly {
         let [x, others @ ..] = &mut self.values;
         grow(x, rows.len() * self.x_count)?;
         match self.x_count {
+            0 => {}
             1 => x.extend(rows.clone().map(|row| row[0])),
             count => rows.clone().for_each(|row| x.extend_from_slice(&row[..count])),
         }
@@ -129,29 +151,37 @@ impl Assembly {
 
     fn add_run(&mut self, line: usize, run: Run) {
         let stretch = self.stretch_at(line);
+        stretch.row_numbers.push(stretch.lines.rows + stretch.skipped.rows + 1, run.rows);
         stretch.lines.push(line, run.rows);
         stretch.last_line = line + run.rows - 1;
         stretch.evidence.merge(run.evidence);
-        stretch.summary_rows = if run.is_summary { stretch.summary_rows + 1 } else { 0 };
-        stretch.first_uneven_line = stretch.first_uneven_line.or(run.is_uneven.then_some(line));
+        stretch.summary_rows = if run.oddity == Some(Oddity::Summary) { stretch.summary_rows + 1 } else { 0 };
+        match run.oddity {
+            Some(Oddity::Uneven) => stretch.uneven.add(line),
+            Some(Oddity::Hashed) => stretch.hashed.add(line),
+            Some(Oddity::Summary) | None => {}
+        }
         self.rows += run.rows;
         self.next_line = line + run.rows;
     }
 
-    fn add_words(&mut self, words: Words, follows_blank: bool) {
-        let header_line = words.is_header.then_some(words.cell.place.line);
+    fn add_words(&mut self, line: usize, words: Words, follows_blank: bool) {
+        let header_line = words.is_header.then_some(line);
         self.vacant = Skipped::default();
         if let Some(interruption) = &mut self.interruption {
             interruption.header_line = header_line.or(interruption.header_line);
-            interruption.last = words;
+            interruption.has_asked_names |= words.has_asked_names;
+            (interruption.last, interruption.last_line) = (words, line);
             return;
         }
         if let Some(stretch) = self.stretches.last_mut().filter(|_| !follows_blank) {
             stretch.after = Some(words.clone());
         }
         self.interruption = Some(Interruption {
+            has_asked_names: words.has_asked_names,
             first: words.clone(),
             last: words,
+            last_line: line,
             header_line,
             is_set_apart: follows_blank,
         });

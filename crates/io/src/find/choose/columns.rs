@@ -1,0 +1,164 @@
+//! A table's columns, as the user names them and as messages list them.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use super::layout;
+use crate::error::list;
+use crate::find::Candidate;
+use crate::find::survey::Tally;
+use crate::medium::Medium;
+use crate::options::invalid;
+use crate::row::{excerpt, position_of_letters};
+use crate::{Column, Error, Kind};
+
+type Index = HashMap<String, Vec<usize>>;
+
+/// What an x is read from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pick {
+    Column(usize),
+    RowNumber,
+}
+
+pub(super) struct Columns<'a> {
+    pub(super) table: &'a Candidate,
+    medium: Medium,
+    exact: OnceCell<Index>,
+    caseless: OnceCell<Index>,
+}
+
+impl<'a> Columns<'a> {
+    pub(super) fn new(table: &'a Candidate, medium: Medium) -> Self {
+        Self { table, medium, exact: OnceCell::new(), caseless: OnceCell::new() }
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.table.tallies.len().max(self.table.header.width())
+    }
+
+    pub(super) fn is_named(&self, column: usize) -> bool {
+        // Pandas gives this name to its index once it has read its own file back.
+        self.table.header.bare_name(column).is_some_and(|name| name != "Unnamed: 0")
+    }
+
+    /// The columns that hold data, as opposed to labels or a few settings beside the table.
+    pub(super) fn data_columns(&self) -> impl Iterator<Item = usize> {
+        self.table.numeric_columns().filter(|&column| {
+            let tally = &self.table.tallies[column];
+            2 * (tally.values() + tally.marks + tally.texts) >= self.table.rows || self.is_named(column)
+        })
+    }
+
+    pub(super) fn has_clock_beside(&self, column: usize) -> bool {
+        let is_bare_date = self.table.kind(column) == Kind::Date && !self.table.tallies[column].has_fraction;
+        is_bare_date && self.table.kind(column + 1) == Kind::Time
+    }
+
+    pub(super) fn named_exactly(&self, name: &str) -> Option<&Vec<usize>> {
+        self.exact.get_or_init(|| self.table.header.index(|name| name)).get(name)
+    }
+
+    pub(super) fn named_caselessly(&self, name: &str) -> Option<&Vec<usize>> {
+        self.caseless
+            .get_or_init(|| self.table.header.index(|name| name.to_lowercase()))
+            .get(&name.to_lowercase())
+    }
+
+    fn at_position(&self, position: usize) -> Option<usize> {
+        position.checked_sub(1).filter(|&column| column < self.width())
+    }
+
+    /// A position, a header name or a sheet letter, in that order of precedence.
+    pub(super) fn resolve(&self, name: &str) -> Result<usize, Error> {
+        let name = name.trim();
+        let by_letter = |letters: &str| {
+            self.at_position(position_of_letters(letters)?).filter(|_| !self.medium.is_transposed)
+        };
+        if let Some(column) = name.parse().ok().and_then(|position| self.at_position(position)) {
+            return Ok(column);
+        }
+        let named = self
+            .named_exactly(name)
+            .or_else(|| self.named_caselessly(name).filter(|_| by_letter(name).is_none()));
+        match named.map(Vec::as_slice) {
+            Some(&[column]) => Ok(column),
+            Some(_) => Err(Error::AmbiguousName { name: name.to_owned() }),
+            None => by_letter(&if self.medium.is_sheet() { name.to_uppercase() } else { name.to_owned() })
+                .ok_or_else(|| Error::NoSuchColumn { name: name.to_owned(), columns: self.listing() }),
+        }
+    }
+
+    /// The entry of `-x`: one name, or a list of names and ranges.
+    pub(super) fn resolve_list(&self, entry: &str, picks: &mut Vec<Pick>) -> Result<(), Error> {
+        let is_name = |text: &str| self.named_exactly(text.trim()).is_some();
+        let is_position = |text: &str| text.trim().parse::<usize>().is_ok();
+        let items = if is_name(entry) { vec![entry] } else { entry.split(',').collect() };
+        for item in items {
+            match item.split_once('-') {
+                Some((first, last)) if is_position(first) && is_position(last) && !is_name(item) => {
+                    let range = self.resolve(first)?..=self.resolve(last)?;
+                    if range.is_empty() {
+                        return Err(invalid(item, "a range of columns; put the smaller position first"));
+                    }
+                    picks.extend(range.map(Pick::Column));
+                }
+                _ if item.trim() == Column::ROW => picks.push(self.row_number()?),
+                _ => picks.push(Pick::Column(self.resolve(item)?)),
+            }
+        }
+        Ok(())
+    }
+
+    /// The row's number, unless a column has that name.
+    pub(super) fn row_number(&self) -> Result<Pick, Error> {
+        match self.named_caselessly(Column::ROW) {
+            Some(_) => self.resolve(Column::ROW).map(Pick::Column),
+            None => Ok(Pick::RowNumber),
+        }
+    }
+
+    pub(super) fn describe(&self, column: usize, fallback: String) -> Column {
+        let header = &self.table.header;
+        let name = header.name(column).unwrap_or(fallback);
+        Column { name, kind: self.table.kind(column), position: column + 1, header: header.bare_name(column) }
+    }
+
+    pub(super) fn label(&self, column: usize) -> String {
+        let position = self.medium.column_label(column);
+        match self.table.header.name(column) {
+            Some(name) => format!("{position} \"{}\"", excerpt(&name)),
+            None => position,
+        }
+    }
+
+    pub(super) fn lies_in_rows(&self) -> bool {
+        !self.medium.is_transposed && layout::lies_in_rows(self.table)
+    }
+
+    /// The end of an error message about the columns.
+    pub(super) fn hint(&self) -> &'static str {
+        if self.lies_in_rows() { "; if the series lie in rows, give --transpose" } else { "" }
+    }
+
+    pub(super) fn too_few(&self) -> Error {
+        Error::TooFewColumns { columns: self.listing() }
+    }
+
+    /// The columns, for the end of an error message.
+    pub(super) fn listing(&self) -> String {
+        self.bare_listing() + self.hint()
+    }
+
+    pub(super) fn bare_listing(&self) -> String {
+        list((0..self.width()).filter_map(|column| {
+            let remark = match self.table.tallies.get(column) {
+                Some(tally) if tally.is_numeric() => String::new(),
+                Some(Tally { first_text: Some(cell), .. }) => format!(" (text, such as {cell})"),
+                _ if self.is_named(column) => " (empty)".to_owned(),
+                _ => return None,
+            };
+            Some(self.label(column) + &remark)
+        }))
+    }
+}
