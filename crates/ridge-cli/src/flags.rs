@@ -13,7 +13,7 @@ use crate::failure::Failure;
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Input")]
 pub(crate) struct InputFlags {
-    /// The x columns: positions from 1, header names or sheet letters, as in 1-6,9
+    /// The x columns: positions from 1, header names or sheet letters, as in 1-6,9; or row, for the row's number
     #[arg(short, value_name = "COLS")]
     pub(crate) x: Vec<String>,
     /// The y column
@@ -31,6 +31,9 @@ pub(crate) struct InputFlags {
     /// Only these lines or sheet rows, counted from 1
     #[arg(long, value_name = "A:B", value_parser = rows)]
     rows: Option<RangeInclusive<usize>>,
+    /// The series lie in rows, as plate readers write them
+    #[arg(long)]
+    transpose: bool,
     /// One more marker for a missing value, such as -99.99
     #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
     missing: Vec<String>,
@@ -40,10 +43,10 @@ pub(crate) struct InputFlags {
     /// point or comma
     #[arg(long, value_name = "MARK")]
     decimal: Option<Decimal>,
-    /// The encoding of a text file, such as shift_jis [default: UTF-8, or by its byte-order mark]
+    /// The encoding of a text file with no byte-order mark, such as shift_jis [default: UTF-8]
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
-    /// dmy or mdy, for dates such as 01/02/2024
+    /// dmy, mdy or ymd, for dates such as 01/02/2024
     #[arg(long, value_name = "ORDER")]
     date_order: Option<DateOrder>,
 }
@@ -56,6 +59,7 @@ impl InputFlags {
             sigma: self.sigma.clone(),
             sheet: self.sheet.clone(),
             rows: self.rows.clone(),
+            transpose: self.transpose,
             missing: self.missing.clone(),
             delimiter: self.delimiter,
             decimal: self.decimal,
