@@ -105,6 +105,9 @@ pub enum Error {
         wanted.noun()
     )]
     BadCell { cell: Quote, wanted: Kind },
+    /// A number is in brackets, which may mean that it is negative, uncertain or an error bar.
+    #[error("{0} is in brackets; write it with a minus if it is negative, and without them if not")]
+    Bracketed(Quote),
     /// An amount is in another currency than the rest of its column.
     #[error("{0} has a currency that the rest of its column does not; write the column in one currency")]
     OtherCurrency(Quote),

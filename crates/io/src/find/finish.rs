@@ -25,6 +25,7 @@ pub(super) fn finish(
         x_count = 1;
     }
     if let Some(index) = choice.row_number_at {
+        warnings.extend(review_row_numbers(&lines, &row_numbers, medium));
         x = with_row_numbers(&x, x_count, index, &row_numbers);
         columns.insert(index, Column::row_number());
         x_count += 1;
@@ -58,6 +59,17 @@ fn with_row_numbers(x: &[f64], width: usize, index: usize, numbers: &LineMap) ->
         wider.extend(before.iter().chain(&[numbers.line_of(row) as f64]).chain(after));
     }
     wider
+}
+
+/// A blank line may stand for a missing value, and then shifts the numbers of the rows after it.
+fn review_row_numbers(lines: &LineMap, numbers: &LineMap, medium: Medium) -> Option<String> {
+    let span = |map: &LineMap| map.line_of(map.rows - 1) - map.line_of(0);
+    (span(lines) > span(numbers)).then(|| {
+        format!(
+            "x does not count the table's blank {}s or comments; write NA for a missing value",
+            medium.row_noun()
+        )
+    })
 }
 
 /// Times that leave the day are durations. Times of day that pass midnight get a warning.

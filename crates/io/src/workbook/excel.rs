@@ -11,8 +11,8 @@ use crate::row::Raw;
 use crate::{Error, Kind, limits};
 
 pub(super) fn open_xlsx(mut archive: ZipArchive<Bytes>) -> Result<Box<dyn Book>, Error> {
-    let awaits_calculation = awaits_calculation(&mut archive)?;
-    Ok(Box::new(XmlBook { book: Xlsx::new(rewound(archive)?).map_err(damaged)?, awaits_calculation }))
+    let habits = Habits::of(&mut archive)?;
+    Ok(Box::new(XmlBook { book: Xlsx::new(rewound(archive)?).map_err(damaged)?, habits }))
 }
 
 pub(super) fn open_xlsb(archive: ZipArchive<Bytes>) -> Result<Box<dyn Book>, Error> {
@@ -31,26 +31,44 @@ fn rewound(archive: ZipArchive<Bytes>) -> Result<Bytes, Error> {
     Ok(bytes)
 }
 
-/// Whether the workbook asks to be recalculated when it is opened, which calamine does not report.
-fn awaits_calculation(archive: &mut ZipArchive<Bytes>) -> Result<bool, Error> {
-    let Ok(part) = archive.by_name("xl/workbook.xml") else { return Ok(false) };
-    let mut xml = quick_xml::Reader::from_reader(BufReader::new(part.take(limits::HELD_BYTES)));
-    let mut buffer = Vec::new();
-    loop {
-        match xml.read_event_into(&mut buffer).map_err(damaged)? {
-            Event::Start(tag) | Event::Empty(tag) if tag.local_name().as_ref() == "calcPr" => {
-                return Ok(matches!(attribute(&tag, "fullCalcOnLoad").as_deref(), Some("1" | "true")));
+/// How the program that wrote an xlsx file stores things, from settings that calamine does not report.
+#[derive(Default)]
+struct Habits {
+    /// Libraries that cannot calculate store 0 as each formula's result, and ask for a recalculation.
+    stores_zeros: bool,
+    /// XlsxWriter, which does so under Excel's name, counts dates before 1900 back from 31 December 1899.
+    /// The others count from the 30th.
+    counts_back_from_new_years_eve: bool,
+}
+
+impl Habits {
+    fn of(archive: &mut ZipArchive<Bytes>) -> Result<Self, Error> {
+        let Ok(part) = archive.by_name("xl/workbook.xml") else { return Ok(Self::default()) };
+        let mut xml = quick_xml::Reader::from_reader(BufReader::new(part.take(limits::HELD_BYTES)));
+        let (mut buffer, mut program, mut recalculation) = (Vec::new(), None, None);
+        loop {
+            match xml.read_event_into(&mut buffer).map_err(damaged)? {
+                Event::Start(tag) | Event::Empty(tag) => match tag.local_name().as_ref() {
+                    "fileVersion" => program = attribute(&tag, "appName"),
+                    "calcPr" => recalculation = attribute(&tag, "fullCalcOnLoad"),
+                    _ => {}
+                },
+                Event::Eof => break,
+                _ => {}
             }
-            Event::Eof => return Ok(false),
-            _ => buffer.clear(),
+            buffer.clear();
         }
+        let stores_zeros = matches!(recalculation.as_deref(), Some("1" | "true"));
+        Ok(Self {
+            stores_zeros,
+            counts_back_from_new_years_eve: stores_zeros && program.as_deref() == Some("xl"),
+        })
     }
 }
 
 struct XmlBook {
     book: Xlsx<Bytes>,
-    /// Libraries that cannot calculate mark the workbook so, and store 0 as each formula's result.
-    awaits_calculation: bool,
+    habits: Habits,
 }
 
 impl Book for XmlBook {
@@ -60,15 +78,19 @@ impl Book for XmlBook {
 
     fn read_sheet(&mut self, name: &str, rows: &mut RowBuilder) -> Result<(), Error> {
         let since_1904 = self.book.has_1904_epoch();
+        let is_a_day_short = self.habits.counts_back_from_new_years_eve && !since_1904;
         let mut cells = self.book.worksheet_cells_reader(name).map_err(damaged)?;
         while !rows.is_done
             && let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)?
         {
-            let may_be_stand_in = self.awaits_calculation && cell.formula.is_some();
+            let may_be_stand_in = self.habits.stores_zeros && cell.formula.is_some();
             let raw = match cell.value {
                 DataRef::Float(0.0) if may_be_stand_in => Some(Raw::Uncalculated),
                 DataRef::DateTime(time) if may_be_stand_in && time.as_f64() == 0.0 => Some(Raw::Uncalculated),
                 DataRef::Float(number) => Some(Raw::Value(Kind::Number, number)),
+                DataRef::DateTime(time) if is_a_day_short && !time.is_duration() && time.as_f64() <= -2.0 => {
+                    Some(Raw::Serial { serial: time.as_f64() + 1.0, since_1904 })
+                }
                 DataRef::Empty if cell.formula.is_some() => Some(Raw::Uncalculated),
                 data => raw(data.into(), since_1904),
             };

@@ -85,7 +85,7 @@ fn a_named_missing_value_matches_in_any_spelling() {
 
 #[test]
 fn other_text_in_the_table_is_quoted_with_its_place() {
-    for bad in ["3.5O1", "inf", "1e999", "abc", "12 V", "2024-01-01"] {
+    for bad in ["3.5O1", "inf", "1e999", "abc", "(2.5)", "12 V", "2024-01-01"] {
         assert_refused(format!("x,y\n0,{bad}\n{BODY}"), "", &format!("\"{bad}\" at line 2, column 2"));
         assert_refused(format!("x,y\n{BODY}9,{bad}\n"), "", &format!("\"{bad}\" at line 5, column 2"));
         assert_refused(format!("x,y\n{BODY}{bad},9\n{BODY}"), "", &format!("\"{bad}\" at line 5, column 1"));

@@ -122,6 +122,7 @@ fn years_or_dates_over_other_numbers_are_a_header() {
     }
     assert_rows(format!("Area,Census,Census,Estimate\n,2019,2020,2021\n{body}"), "-x 2019 -y 2020");
     assert_rows(format!("2019,2020\n{BODY}"), "-x 2019 -y 2020");
+    assert_eq!(table("Region,2019\na,0.5\nb,1.5\n", "-x row").y, [0.5, 1.5]);
     let scale = "Sample,400,410,420,430,440\na,0.5,1.25,7,3,4\nb,1.5,-2.5,8,2,5\nc,2.5,3.75,6,1,1\n";
     assert_rows(scale, "-x 400 -y 410");
 }
@@ -139,10 +140,11 @@ fn data_that_look_like_years_stay_data() {
 
 #[test]
 fn parts_of_one_date_are_not_x_and_y() {
-    let parts: [fn(usize) -> String; 6] = [
+    let parts: [fn(usize) -> String; 7] = [
         |n| format!("{},{}", 2001 + n / 12, 1 + n % 12),
         |n| format!("{},{}", 2030 - n / 4, 4 - n % 4),
         |n| format!("{},{}", 1 + n % 12, 98 + n / 12),
+        |n| format!("{},{}", 2001 + n % 4, 1 + n * 7 % 12),
         |n| format!("2001,{},{}", 1 + n / 30, 1 + n % 30),
         |n| format!("{},{:.3}", 2001 + n / 12, 2001.04 + n as f64 / 12.0),
         |n| format!("2024-01-{},{}", 10 + n / 24, n % 24),
@@ -160,7 +162,8 @@ fn parts_of_one_date_are_not_x_and_y() {
 
 #[test]
 fn a_loggers_counters_give_way_to_its_timestamp() {
-    let logs: [(&str, fn(usize) -> String); 4] = [
+    type Line = fn(usize) -> String;
+    let logs: [(&str, Line); 4] = [
         ("\"#\",when,level", |n| format!("{},2021-05-20 0{n}:00,1.{n}5", 501 + n)),
         ("station,n,when,level", |n| format!("7,{},2021-05-2{n},1.{n}5", 1 + n)),
         ("when,RECORD,level", |n| format!("2021-05-2{n},{},1.{n}5", 40 + n)),
@@ -185,6 +188,8 @@ fn one_column_is_y_against_the_rows_number() {
         assert_eq!(pairs(&table), [(1.0, 1.5), (3.0, 2.5), (4.0, -3.0)], "{top}");
         assert!(table.x_columns[0].is_row_number() && table.x_columns[0].name == "row");
     }
+    assert_warns(&table("level\n1.5\n\n2.5\n", ""), "write NA");
+    assert_refused("name,v\np,7.5\nq,8.5\n", "", "-x row");
     assert_eq!(names(&table("Gain,12\nlevel\n1.5\n2.5\n", "")), ["row", "level"]);
     assert_eq!(table("level\n1,5\n2,25\n", "--decimal comma").y, [1.5, 2.25]);
     assert_refused(format!("level\n{}OVER\n2.5\n", "1.5\n".repeat(30)), "", "\"OVER\" at line 32");
@@ -196,6 +201,7 @@ fn the_rows_number_is_an_x_like_any_other() {
     assert_eq!(pairs(&table(format!("a,b\n{BODY}"), "-x row -y b")), [(1.0, 1.25), (2.0, -2.5), (3.0, 3.75)]);
     assert_eq!(pairs(&table("name,v\np,7.5\nq,8.5\n", "-x row")), [(1.0, 7.5), (2.0, 8.5)]);
     assert_eq!(table(BODY, "-x 1,row").x.as_slice().unwrap(), [0.5, 1.0, 1.5, 2.0, 2.5, 3.0]);
+    assert_eq!(pairs(&table("0.5,NA\n1.5,7\n2.5,8\n", "-x row -y 2")), [(2.0, 7.0), (3.0, 8.0)]);
     assert_rows(format!("row,y\n{BODY}"), "-x row");
     assert_refused(format!("a,b\n{BODY}3.5,lost\n"), "-x row -y b", "\"lost\"");
 

@@ -92,6 +92,12 @@ fn a_marker_between_header_and_data_hides_no_names() {
 }
 
 #[test]
+fn any_row_of_a_tall_header_names_the_columns() {
+    let table = table(format!("Time,Temp\nSeconds,Celsius\nSmp,Avg\n{BODY}"), "-y Temp");
+    assert_eq!((pairs(&table), names(&table)), (ROWS.to_vec(), ["Time", "Temp"]));
+}
+
+#[test]
 fn names_find_their_table_among_others() {
     let rest = format!("t,v\n{}", lines(5000, |n| format!("{n}.5,7")));
     for text in [format!("{rest}t,z\n{BODY}"), format!("t,z\n{BODY}\n{rest}")] {

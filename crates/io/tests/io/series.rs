@@ -45,6 +45,7 @@ fn several_points_on_a_line_are_refused() {
         wrapped(&|n| count(n).to_string(), 10),
         format!("5.0 0.02 80.0\n{}", wrapped(&|n| count(n).to_string(), 8)),
         wrapped(&|n| format!("{}.5", count(n)), 6) + "101.5 107.5\n",
+        wrapped(&|n| (900 - 11 * n + n % 3 * 20).to_string(), 6) + "371 380\n",
         lines(8, |n| format!("{} 9 8 9 7 9", 500 + 5 * n)),
     ];
     for text in texts {

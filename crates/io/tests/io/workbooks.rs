@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use ridge_basis_io::Kind;
-use rust_xlsxwriter::{Formula, Workbook, Worksheet};
+use rust_xlsxwriter::{Format, Formula, Workbook, Worksheet};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use crate::*;
@@ -115,6 +115,15 @@ fn date_cells_count_from_1970_in_both_date_systems() {
     assert_eq!(x_of(2, 0.5 + 1.5e-6 / 86_400.0, false), "12:00:00.0000015");
     assert_eq!(x_of(2, 0.25, true), "06:00:00");
     assert_eq!(x_of(3, 1.5, false), "36:00:00");
+}
+
+#[test]
+fn xlsxwriter_counts_early_dates_from_another_day() {
+    let format = Format::new().set_num_format("yyyy-mm-dd");
+    let book = workbook(|book| {
+        _ = book.add_worksheet().write_with_format(0, 0, -7290, &format).unwrap().write(0, 1, 7)
+    });
+    assert_eq!(Kind::Date.format(table(book, "").x[[0, 0]]), "1880-01-15");
 }
 
 #[test]

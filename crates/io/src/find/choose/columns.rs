@@ -142,7 +142,9 @@ impl<'a> Columns<'a> {
     }
 
     pub(super) fn too_few(&self) -> Error {
-        Error::TooFewColumns { columns: self.listing() }
+        let is_y_alone = self.data_columns().map(|column| self.table.kind(column)).eq([Kind::Number]);
+        let hint = if is_y_alone { "; to take the row's number as x, give -x row" } else { "" };
+        Error::TooFewColumns { columns: self.listing() + hint }
     }
 
     /// The columns, for the end of an error message.

@@ -171,7 +171,8 @@ fn doubt_about(columns: &Columns, x: usize, y: usize) -> Option<String> {
     let rows = columns.table.sample.rows_of(&[x, y]);
     let [xs, ys] = [0, 1].map(|index| rows.iter().map(|row| row[index]).collect::<Vec<_>>());
     let (x_label, y_label) = (columns.label(x), columns.label(y));
-    if turn_as_wheels(&xs, &ys) || turn_as_wheels(&ys, &xs) || is_year_of(&xs, &ys) || is_year_of(&ys, &xs) {
+    let are_parts = |slow, fast| turn_as_wheels(slow, fast) || is_year_of(slow, fast);
+    if are_parts(&xs, &ys) || are_parts(&ys, &xs) {
         return Some(format!("columns {x_label} and {y_label} seem to be parts of one date or index"));
     }
     let date =
@@ -194,10 +195,14 @@ fn turn_as_wheels(slow: &[f64], fast: &[f64]) -> bool {
     2 * stands >= slow.len() - 1 && (turns(1.0) || turns(-1.0))
 }
 
-/// Whether `years` only repeat the whole part of `decimal_years`.
-fn is_year_of(years: &[f64], decimal_years: &[f64]) -> bool {
+/// Whether `years` repeat the whole part of decimal years, or recur beside months, in any order of rows.
+fn is_year_of(years: &[f64], finer: &[f64]) -> bool {
+    let distinct: HashSet<_> = years.iter().map(|year| year.to_bits()).collect();
+    let are_months = are_whole(finer) && finer.iter().all(|month| (1.0..=12.0).contains(month));
+    let are_decimal = years.iter().zip(finer).all(|(&year, decimal)| decimal.floor() == year);
     years.len() > 1
-        && years.iter().zip(decimal_years).all(|(&year, decimal)| is_year(year) && decimal.floor() == year)
+        && years.iter().all(|&year| is_year(year))
+        && (are_decimal || are_months && 2 * distinct.len() <= years.len())
 }
 
 /// Warns of columns before `end` that the user may have meant, but that hold no numbers.

@@ -46,7 +46,7 @@ pub(super) fn wrapping(table: &Candidate) -> Option<&'static str> {
     }
     let are_counts = rows.iter().flatten().all(|value| value.fract() == 0.0);
     let ends_short = !table.is_partial && table.last_width < table.width();
-    (!is_ordered(&first) && (are_counts || ends_short) && are_alike(&rows)).then_some("a list of y, wrapped")
+    ((ends_short || are_counts && !is_ordered(&first)) && are_alike(&rows)).then_some("a list of y, wrapped")
 }
 
 /// Whether the first of each `size` cells rises or falls along a line, and on to the next at a like pace.

@@ -205,7 +205,15 @@ impl<'a> Plan<'a> {
             let pairs = self.columns.iter().zip(&contents);
             pairs.filter_map(move |(column, content)| (*content == wanted).then_some(column))
         };
-        let has_value = contents.iter().any(|content| matches!(content, Content::Value(_)));
+        let starts_with_value = match self.columns {
+            // With one column chosen, the row's first cell says what x would.
+            [only] => row.cells.first().is_some_and(|(column, raw)| {
+                column + 1 < only.position && self.reader.read(raw, None).is_value()
+            }),
+            _ => matches!(contents[0], Content::Value(_)),
+        };
+        let has_value =
+            starts_with_value || contents.iter().any(|content| matches!(content, Content::Value(_)));
         let texts: Vec<_> = holding(Content::Text)
             .filter_map(|column| row.get(column.position - 1))
             .map(Raw::shown)
@@ -232,13 +240,6 @@ impl<'a> Plan<'a> {
         };
         let are_near_misses = texts.iter().all(|text| resembles_number(text));
         let is_all_text = texts.len() == contents.len();
-        let starts_with_value = match self.columns {
-            // With one column chosen, the cell before it says what x would.
-            [only] => row.cells.first().is_some_and(|(column, raw)| {
-                column + 1 < only.position && self.reader.read(raw, None).is_value()
-            }),
-            _ => matches!(contents[0], Content::Value(_)),
-        };
         if starts_with_value || (are_near_misses && (has_value || is_all_text)) {
             return Sorted::Flaw(Box::new(self.bad_cell(row, culprit)));
         }
@@ -250,6 +251,10 @@ impl<'a> Plan<'a> {
 
     fn bad_cell(&self, row: &Row, column: &Column) -> Error {
         let cell = self.quote(row, column);
+        let inside = cell.text.strip_prefix('(').and_then(|text| text.strip_suffix(')'));
+        if inside.is_some_and(|inside| self.reader.read(&Raw::Text(inside.into()), None).is_value()) {
+            return Error::Bracketed(cell);
+        }
         match row.get(column.position - 1).map(|raw| self.reader.read(raw, None)) {
             Some(Content::Value(value)) if value.currency.is_some() => Error::OtherCurrency(cell),
             _ => Error::BadCell { cell, wanted: column.kind },

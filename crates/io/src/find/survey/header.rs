@@ -13,8 +13,8 @@ pub(crate) struct Header {
     /// Each is lined up with the table's columns, and is empty if there is no such row.
     pub(super) names: Row<'static>,
     pub(super) units: Row<'static>,
-    /// The row above the names. It may hold the true names, if the row below has unfamiliar units.
-    pub(super) upper: Row<'static>,
+    /// Other rows of a tall header. One may hold the true names, above unfamiliar units or a logger's remarks.
+    pub(super) others: Vec<Row<'static>>,
 }
 
 impl Header {
@@ -46,7 +46,7 @@ impl Header {
     }
 
     pub(crate) fn mentions(&self, name: &str) -> bool {
-        [&self.names, &self.upper].iter().any(|row| mentions(row, name))
+        self.others.iter().chain([&self.names]).any(|row| mentions(row, name))
     }
 
     /// The columns that go by each name, after `normal` has been applied to the names.
@@ -62,7 +62,7 @@ impl Header {
             }
         }
         let mut others = HashMap::<_, Vec<_>>::new();
-        for (column, raw) in self.upper.cells.iter().chain(&self.units.cells) {
+        for (column, raw) in self.others.iter().chain([&self.units]).flat_map(|row| &row.cells) {
             others.entry(normal(one_line(raw))).or_default().push(*column);
         }
         for (header, columns) in &index {

@@ -15,10 +15,10 @@ pub(super) fn find(run: &Candidate, reader: &CellReader, asked: &[&str], medium:
         Finder { run, reader, asked, delimiter: medium.cut_at(), numeric: run.numeric_columns().collect() };
     let above = finder.above();
     if finder.starts_with_names(above.as_ref()) {
-        let upper = above.as_ref().map(|above| above.names.clone()).unwrap_or_default();
-        let mut rows = above.map(|above| above.rows).unwrap_or_default();
+        let Header { mut rows, names, mut others, .. } = above.unwrap_or_default();
         rows.push(run.first_row.clone());
-        return Header { rows, names: run.first_row.clone(), upper, ..Header::default() };
+        others.push(names);
+        return Header { rows, names: run.first_row.clone(), others, ..Header::default() };
     }
     above.unwrap_or_default()
 }
@@ -67,21 +67,21 @@ impl Finder<'_> {
     /// The header that the last of `rows` ends.
     fn ending(&self, rows: &[Row<'static>]) -> Option<Header> {
         let (lower, earlier) = rows.split_last()?;
-        let upper = earlier.last().filter(|upper| upper.line + 1 == lower.line);
-        let upper_names = upper.and_then(|upper| self.names_in(upper));
-        match (upper.zip(upper_names), self.names_in(lower)) {
-            (Some((upper, names)), _) if holds_units(lower) => {
-                let units = self.lined_up(lower).unwrap_or_default();
-                Some(Header { rows: vec![upper.clone(), lower.clone()], names, units, upper: Row::default() })
-            }
-            (Some((upper, upper_names)), Some(names)) => Some(Header {
-                rows: vec![upper.clone(), lower.clone()],
-                names,
-                upper: upper_names,
-                ..Header::default()
-            }),
-            (_, names) => Some(Header { rows: vec![lower.clone()], names: names?, ..Header::default() }),
+        let adjacent = rows.windows(2).rev().take_while(|pair| pair[0].line + 1 == pair[1].line);
+        // The nearest comes first.
+        let mut others: Vec<_> = adjacent.map_while(|pair| self.names_in(&pair[0])).collect();
+        let upper = earlier.last().filter(|_| !others.is_empty());
+        let rows = upper.into_iter().chain([lower]).cloned().collect();
+        let (mut names, units) = match upper {
+            Some(_) if holds_units(lower) => (others.remove(0), self.lined_up(lower).unwrap_or_default()),
+            _ => (self.names_in(lower)?, Row::default()),
+        };
+        if !self.is_asked_for(&names)
+            && let Some(asked) = others.iter_mut().find(|row| self.is_asked_for(row))
+        {
+            std::mem::swap(asked, &mut names);
         }
+        Some(Header { rows, names, units, others })
     }
 
     /// Whether the run's own first row is a header that holds numbers, such as wavelengths or years.
@@ -100,6 +100,7 @@ impl Finder<'_> {
         let names_target = values >= 3 && self.is_word(row, last);
         ((axis.is_some() || values < 2) && (has_corner || names_target))
             || axis.is_some_and(|axis| self.is_calendar_over_data(axis) || self.is_scale_over_data(axis))
+            || self.is_year_over_fractions(last)
             || self.words_in(row) >= 2
             || self.is_asked_for(row)
     }
@@ -116,6 +117,15 @@ impl Finder<'_> {
         axis.is_years()
             && is_enough
             && 2 * below.iter().filter(|&&value| is_year(value)).count() <= below.len()
+    }
+
+    /// Whether the only column beside the labels starts with a year, and goes on with fractions.
+    fn is_year_over_fractions(&self, column: usize) -> bool {
+        let values = self.run.sample.column(column);
+        let Some((&first, below)) = values.split_first() else { return false };
+        let is_unlike = |value: &f64| value.fract() != 0.0 && !is_year(value.floor());
+        let is_only = self.numeric.len() == 1 && self.run.is_labelled();
+        is_only && is_year(first) && 2 * below.iter().filter(|value| is_unlike(value)).count() > below.len()
     }
 
     /// Whether the axis takes even steps over labelled rows, and the next row does not.
