@@ -17,12 +17,12 @@ pub(crate) trait Input: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Input for T {}
 
 pub(crate) fn name_of(path: &Path) -> String {
-    if path == "-" { "standard input".to_owned() } else { path.display().to_string() }
+    if path.as_os_str() == "-" { "standard input".to_owned() } else { path.display().to_string() }
 }
 
 /// The bytes of the file, unpacked if they are gzip.
 pub(crate) fn open(path: &Path) -> Result<Box<dyn Input>, Error> {
-    let mut input: Box<dyn Input> = if path == "-" {
+    let mut input: Box<dyn Input> = if path.as_os_str() == "-" {
         spool(io::stdin().lock(), "bytes", limits::FILE_BYTES)?
     } else {
         let file = File::open(path)?;

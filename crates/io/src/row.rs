@@ -23,6 +23,10 @@ pub(crate) enum Raw<'a> {
 impl<'a> Raw<'a> {
     /// Trims the text; nothing is left of an empty cell.
     pub(crate) fn text(text: Cow<'a, str>) -> Option<Self> {
+        if matches!(text.as_bytes(), [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic())
+        {
+            return Some(Self::Text(text));
+        }
         // A byte-order mark turns up inside files that were joined.
         let is_padding = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\0' | '\x1a');
         let text = match text {
@@ -101,8 +105,9 @@ impl<'a> Row<'a> {
 }
 
 fn is_rule(text: &str) -> bool {
+    let is_stroke = |c| matches!(c, '-' | '=' | ':' | '+' | '|' | ' ' | '─' | '═' | '┼');
     // One or two dashes mark a missing value.
-    text.chars().all(|c| "-=:+| ─═┼".contains(c)) && (text.len() >= 3 || matches!(text, ":-" | "-:"))
+    text.chars().all(is_stroke) && (text.len() >= 3 || matches!(text, ":-" | "-:"))
 }
 
 /// Where a cell is.

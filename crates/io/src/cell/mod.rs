@@ -97,12 +97,22 @@ impl<'a> CellReader<'a> {
         }
     }
 
+    #[inline]
     fn parse(&self, text: &str) -> Option<Value> {
         let Convention { decimal, date_order } = self.convention;
+        if is_one_word(text) {
+            return None;
+        }
         number::parse(text, decimal)
             .or_else(|| date::parse(text, date_order))
             .or_else(|| money::parse(text, decimal))
     }
+}
+
+/// Most names and labels are, and no value is, so they need not be tried in each form.
+fn is_one_word(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 
 fn is_one_of(text: &str, words: &[&str]) -> bool {
@@ -158,5 +168,6 @@ pub(crate) fn is_summary_label(text: &str) -> bool {
         "計",
         "平均",
     ];
-    is_one_of(text.trim_end_matches([':', ' ']), LABELS)
+    // Every row is asked, and most start with a number.
+    !text.starts_with(|c: char| c.is_ascii_digit()) && is_one_of(text.trim_end_matches([':', ' ']), LABELS)
 }

@@ -103,7 +103,7 @@ fn is_grouped(whole: &[u8]) -> bool {
 }
 
 fn may_be_grouped(unsigned: &[u8]) -> bool {
-    unsigned.len() <= 7 && is_grouped(unsigned)
+    matches!(unsigned, [whole @ .., b'.', _, _, _] if whole.len() <= 3) && is_grouped(unsigned)
 }
 
 fn all_digits(bytes: &[u8]) -> bool {

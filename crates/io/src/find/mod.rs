@@ -62,7 +62,10 @@ fn choose_columns(
     let choice = choose::choose(&glimpse, request, grid.medium());
     let may_lie_further_down = match &choice {
         Ok(choice) => choice.is_provisional,
-        Err(error) => matches!(error, Error::NoSuchColumn { .. } | Error::LacksColumns { .. }),
+        Err(error) => matches!(
+            error,
+            Error::NoSuchColumn { .. } | Error::LacksColumns { .. } | Error::TooFewColumns { .. }
+        ),
     };
     if !(glimpse.is_partial && may_lie_further_down) {
         return Ok((glimpse, choice?));

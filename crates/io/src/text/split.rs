@@ -44,20 +44,19 @@ impl<'a> Splitter<'a> {
         }
         row.cells.clear();
         (row.line, row.width) = (self.line, 0);
-        self.skip_padding();
-        let is_attached =
-            matches!(*self.rest, [b'#', next, ..] if next != b'#' && !is_padding(next, self.delimiter));
+        let start = self.rest;
         row.is_comment = self.cut_row(|field, is_quoted| {
             if row.width as u64 <= limits::COLUMNS {
                 let text =
                     str::from_utf8(field).map_or_else(|_| String::from_utf8_lossy(field), Cow::Borrowed);
                 let text =
-                    if is_quoted && text.contains('"') { text.replace("\"\"", "\"").into() } else { text };
+                    if is_quoted && field.contains(&b'"') { text.replace("\"\"", "\"").into() } else { text };
                 row.cells.extend(Raw::text(text).map(|raw| (row.width, raw)));
             }
             row.width += 1;
         });
-        row.may_be_labelled = row.is_comment && is_attached;
+        row.may_be_labelled = row.is_comment
+            && matches!(*start.trim_ascii_start(), [_, next, ..] if next != b'#' && !is_padding(next, self.delimiter));
         limits::check("columns", row.width as u64, limits::COLUMNS).map(|()| true)
     }
 

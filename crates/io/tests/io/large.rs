@@ -77,6 +77,12 @@ fn a_column_that_starts_late_is_still_y() {
 }
 
 #[test]
+fn a_second_column_that_starts_late_is_found() {
+    let table = table(format!("x,y\n{}{}", "5\n".repeat(3000), "6,8\n".repeat(10)), "");
+    assert_eq!((table.y, table.source.skipped()), (vec![8.0; 10], 3000));
+}
+
+#[test]
 fn a_hundred_thousand_columns_are_read() {
     let line = |cell: &dyn Fn(usize) -> String| (0..100_001).map(cell).collect::<Vec<_>>().join(",") + "\n";
     let text = line(&|column| format!("c{column}")) + &line(&|column| format!("{column}.5")).repeat(3);

@@ -20,6 +20,11 @@ fn hundreds_of_settings_do_not_outweigh_a_short_table() {
 }
 
 #[test]
+fn headed_settings_do_not_outweigh_labelled_rows() {
+    assert_rows("a,0.5,1.25\nb,1.5,-2.5\nc,2.5,3.75\n\nName,Value\nGain,12\nPoints,3\n", "-x 2 -y 3");
+}
+
+#[test]
 fn blank_rows_comments_and_repeated_headers_are_no_break() {
     let table = table("x,y\n[s],[V]\n0.5,1.25\n\n,\n# paused\n1.5,-2.5\nx,y\n[s],[V]\n2.5,3.75\n", "");
     assert_eq!((pairs(&table), table.source.skipped()), (ROWS.to_vec(), 0));

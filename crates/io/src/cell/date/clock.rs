@@ -5,8 +5,8 @@ use super::{NANOS_A_DAY, SECOND, integer};
 /// Nanoseconds from midnight UTC.
 pub(super) fn parse_zoned(text: &str) -> Option<i64> {
     let (clock, offset) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
-    let clock =
-        ["Z", "z", "UTC", "GMT"].iter().fold(clock.trim_end(), |clock, zone| clock.trim_end_matches(zone));
+    let clock = clock.trim_end();
+    let clock = ["Z", "z", "UTC", "GMT"].iter().find_map(|zone| clock.strip_suffix(zone)).unwrap_or(clock);
     let nanos = parse(clock.trim_end()).filter(|&nanos| nanos < NANOS_A_DAY + SECOND)?;
     let Some((sign, digits)) = offset.split_at_checked(1) else { return Some(nanos) };
     let (hours, minutes) = digits.split_once(':').or(digits.split_at_checked(2))?;

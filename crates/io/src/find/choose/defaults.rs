@@ -98,7 +98,7 @@ fn free_columns(columns: &Columns, picks: &mut Picks) -> Result<Vec<usize>, Erro
                 let label = columns.label(column);
                 picks
                     .warnings
-                    .push(format!("column {label} only numbers the rows, so a later column was used"));
+                    .push(format!("column {label} only identifies the rows, so a later column was used"));
             }
         }
     }

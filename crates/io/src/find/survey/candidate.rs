@@ -146,7 +146,7 @@ impl Candidate {
         const WIDE: usize = 256;
         const FEWEST_ROWS: usize = 8;
         if self.full_rows == 0 {
-            return self.first_row.cells.len() == 1 && self.rows / PATIENCE >= enough;
+            return self.first_row.width == 1 && self.rows / PATIENCE >= enough;
         }
         let patience = if self.is_labelled() { PATIENCE } else { 1 };
         self.full_rows / patience >= enough || (self.full_rows >= FEWEST_ROWS && self.cells / WIDE >= enough)

@@ -60,7 +60,7 @@ impl Finder<'_> {
     /// A line such as `SWEEP` or `[Data]`, too short to name the columns, that says where the data start.
     fn is_marker(&self, row: &Row<'static>) -> bool {
         let is_short =
-            row.cells.len() < self.numeric.len() || self.lined_up(row).is_none() && row.cells.len() <= 2;
+            row.cells.len() < self.numeric.len() || (row.cells.len() <= 2 && self.lined_up(row).is_none());
         is_short && self.names_in(row).is_none() && (row.width == 1 || !holds_units(row))
     }
 

@@ -42,7 +42,8 @@ pub(crate) fn survey(
         return Ok(best);
     };
     single.score /= 1.0 + single.score;
-    Ok(best.filter(|best| best.outranks(&single)).or(Some(single)))
+    let is_longer = |best: &Candidate| best.has_two_columns() && best.full_rows >= single.rows;
+    Ok(best.filter(|best| is_longer(best) || best.outranks(&single)).or(Some(single)))
 }
 
 /// The error for a grid with no table. It quotes a cell that was probably meant as a value, or gives `hint`.
