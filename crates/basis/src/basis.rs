@@ -1,9 +1,7 @@
 use ndarray::{ArrayView2, ArrayViewMut2, Zip};
 
-use crate::{Error, Span};
-
-/// The most functions that a Gaussian or sigmoid basis may have.
-pub const MAX_FUNCTIONS: usize = 10_000;
+use crate::error::Error;
+use crate::span::Span;
 
 /// How the constant term is treated.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -17,6 +15,8 @@ pub enum Bias {
     /// No constant. A polynomial is then zero at x = 0.
     None,
 }
+
+crate::names!(Bias, "the bias", { Free => "free", Penalized => "penalized", None => "none" });
 
 /// A basis made from another and the constant.
 #[derive(Debug, Clone)]
@@ -69,9 +69,15 @@ pub trait Basis: Send + Sync {
         None
     }
 
-    /// The interval outside which a function of one column is negligible.
+    /// The interval outside which a function of one column is negligible. Many functions that each
+    /// overlap few others are fitted in time and memory linear in their number.
     fn support(&self, _function: usize) -> Span {
         Span::ALL
+    }
+
+    /// Whether a function belongs to a cycle, and not to the trend.
+    fn is_cyclic(&self, _function: usize) -> bool {
+        false
     }
 
     /// One function of one column at many points.
@@ -115,23 +121,16 @@ pub trait Basis: Send + Sync {
     ///
     /// The default is five-point Gauss–Legendre quadrature, on four pieces for each finest scale.
     fn integral(&self, function: usize, span: Span) -> f64 {
-        const RULE: [(f64, f64); 5] = [
-            (-0.906_179_845_938_664, 0.236_926_885_056_189_08),
-            (-0.538_469_310_105_683_1, 0.478_628_670_499_366_47),
-            (0.0, 128.0 / 225.0),
-            (0.538_469_310_105_683_1, 0.478_628_670_499_366_47),
-            (0.906_179_845_938_664, 0.236_926_885_056_189_08),
-        ];
-        let scales = self.finest_scale(span).map_or(1024.0, |scale| span.length() / scale);
-        let pieces = (4.0 * scales).clamp(16.0, 1e6).ceil();
-        let piece = |index: usize| {
-            let at = |node: f64| span.at((index as f64 + 0.5 + node / 2.0) / pieces);
-            RULE.iter().map(|&(node, weight)| weight * self.value(function, &[at(node)])).sum::<f64>()
-        };
-        (0..pieces as usize).map(piece).sum::<f64>() * span.length() / (2.0 * pieces)
+        quadrature(self, function, span)
     }
 
-    /// What stands in for this basis under [`Bias::None`], if its functions hide a constant.
+    /// Whether the functions have a constant in them, which [`Bias::None`] must take out too.
+    #[doc(hidden)]
+    fn hides_constant(&self) -> bool {
+        false
+    }
+
+    /// What stands in for such a basis under [`Bias::None`].
     #[doc(hidden)]
     fn without_constant(&self) -> Option<Recombined<Self>>
     where
@@ -147,4 +146,51 @@ pub trait Basis: Send + Sync {
     fn validate(&self) -> Result<(), Error> {
         Ok(())
     }
+}
+
+pub(crate) fn quadrature<B: Basis + ?Sized>(basis: &B, function: usize, span: Span) -> f64 {
+    let scales = basis.finest_scale(span).map_or(1024.0, |scale| span.length() / scale);
+    let ends = span.grid((4.0 * scales).clamp(16.0, 1e6).ceil() as usize + 1);
+    let nodes = ends.windows(2).flat_map(|ends| Span { low: ends[0], high: ends[1] }.gauss_legendre());
+    nodes.map(|(x, weight)| weight * basis.value(function, &[x])).sum()
+}
+
+/// The methods of [`Basis`] that do not mention `Self`, passed on to `$inner`.
+macro_rules! forward {
+    ($own:ident => $inner:expr) => {
+        $crate::basis::forward! {
+            $own => $inner;
+            count() -> usize;
+            value(function: usize, x: &[f64]) -> f64;
+            inputs() -> usize;
+            finest_scale(span: Span) -> Option<f64>;
+            support(function: usize) -> Span;
+            is_cyclic(function: usize) -> bool;
+            column(function: usize, x: &[f64], out: &mut [f64]);
+            design(x: ndarray::ArrayView2<f64>, out: ndarray::ArrayViewMut2<f64>);
+            derivative(function: usize, order: usize, x: f64, span: Span) -> f64;
+            integral(function: usize, span: Span) -> f64;
+            hides_constant() -> bool;
+            validate() -> Result<(), Error>;
+        }
+    };
+    ($own:ident => $inner:expr; $($method:ident($($name:ident: $kind:ty),*) $(-> $result:ty)?;)*) => {$(
+        fn $method(&self $(, $name: $kind)*) $(-> $result)? {
+            let $own = self;
+            $inner.$method($($name),*)
+        }
+    )*};
+}
+pub(crate) use forward;
+
+impl<B: Basis + ?Sized> Basis for &B {
+    forward!(own => **own);
+}
+
+impl<B: Basis + ?Sized> Basis for Box<B> {
+    forward!(own => **own);
+}
+
+impl<B: Basis + ?Sized> Basis for std::sync::Arc<B> {
+    forward!(own => **own);
 }

@@ -22,6 +22,16 @@ pub enum Error {
         /// The largest allowed.
         most: usize,
     },
+    /// A name is not that of any variant of an enum.
+    #[error("{what} must be one of {}, not {name:?}", .names.join(", "))]
+    UnknownName {
+        /// What was being named.
+        what: &'static str,
+        /// What was given.
+        name: String,
+        /// The names that there are.
+        names: &'static [&'static str],
+    },
     /// A range of x is empty, reversed or not finite.
     #[error("the range of x must go from a smaller finite number to a larger one, not {0:?} to {1:?}")]
     Range(f64, f64),

@@ -1,11 +1,9 @@
 //! The instruction set in use, and the bases' vector code.
 
-use std::f64::consts::LOG2_E;
+use std::f64::consts::{LOG2_E, TAU};
 use std::sync::LazyLock;
 
 use fearless_simd::{Level, dispatch, prelude::*};
-
-use crate::Bump;
 
 /// The best instruction set of this processor, unless `RIDGE_SIMD` is `avx2` or `baseline`.
 pub fn level() -> Level {
@@ -18,12 +16,37 @@ pub fn level() -> Level {
     *LEVEL
 }
 
-pub(crate) fn gaussian(bump: Bump, x: &[f64], out: &mut [f64]) {
-    dispatch!(level(), simd => evaluate::<_, true>(simd, bump.centre, bump.width, x, out));
+pub(crate) fn gaussian(centre: f64, width: f64, x: &[f64], out: &mut [f64]) {
+    dispatch!(level(), simd => evaluate::<_, true>(simd, centre, width, x, out));
 }
 
 pub(crate) fn sigmoid(centre: f64, scale: f64, x: &[f64], out: &mut [f64]) {
     dispatch!(level(), simd => evaluate::<_, false>(simd, centre, scale, x, out));
+}
+
+/// Multiplies each of `out` by `cos(2π((x − origin)·frequency − lag))`.
+pub(crate) fn modulate(origin: f64, frequency: f64, lag: f64, x: &[f64], out: &mut [f64]) {
+    dispatch!(level(), _simd => {
+        for (out, x) in out.iter_mut().zip(x) {
+            *out *= cosine((x - origin) * frequency - lag);
+        }
+    });
+}
+
+/// `cos(2π·turns)`, as the sine of an angle within a quarter turn of zero.
+#[inline(always)]
+fn cosine(turns: f64) -> f64 {
+    const TAYLOR: [f64; 11] = {
+        let mut terms = [1.0; 11];
+        let mut k = 1;
+        while k < 11 {
+            terms[k] = -terms[k - 1] / (2 * k * (2 * k + 1)) as f64;
+            k += 1;
+        }
+        terms
+    };
+    let angle = TAU * (0.25 - (turns - turns.round_ties_even()).abs());
+    angle * TAYLOR.iter().rev().fold(0.0, |series, term| series * (angle * angle) + term)
 }
 
 #[inline(always)]

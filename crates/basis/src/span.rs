@@ -1,6 +1,6 @@
 use std::ops::RangeInclusive;
 
-use crate::Error;
+use crate::error::{Error, positive};
 
 /// A closed interval of x.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -62,12 +62,30 @@ impl Span {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 
+    /// The points that the two have in common, if any.
+    pub fn meet(self, other: Self) -> Option<Self> {
+        self.overlaps(other).then(|| Self { low: self.low.max(other.low), high: self.high.min(other.high) })
+    }
+
+    /// The five `(x, weight)` of Gauss and Legendre, which integrate polynomials up to degree 9.
+    #[doc(hidden)]
+    pub fn gauss_legendre(self) -> [(f64, f64); 5] {
+        const RULE: [(f64, f64); 5] = [
+            (-0.906_179_845_938_664, 0.236_926_885_056_189_08),
+            (-0.538_469_310_105_683_1, 0.478_628_670_499_366_47),
+            (0.0, 128.0 / 225.0),
+            (0.538_469_310_105_683_1, 0.478_628_670_499_366_47),
+            (0.906_179_845_938_664, 0.236_926_885_056_189_08),
+        ];
+        RULE.map(|(node, weight)| (self.at(0.5 + node / 2.0), weight * self.length() / 2.0))
+    }
+
     /// Checks that the length is positive and finite.
     ///
     /// # Errors
     /// [`Error::Range`] otherwise.
     pub fn validate(self) -> Result<(), Error> {
-        crate::error::positive("range", self.length()).map_err(|_| Error::Range(self.low, self.high))
+        positive("range", self.length()).map_err(|_| Error::Range(self.low, self.high))
     }
 }
 

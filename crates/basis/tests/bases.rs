@@ -16,6 +16,15 @@ fn families() -> Vec<Family> {
         Multiscale::new(vec![Bump { centre: 0.0, width: 2.0 }, Bump { centre: 1.0, width: 0.3 }])
             .unwrap()
             .into(),
+        Polynomial::spanning(SPAN, 5).unwrap().without_constant().unwrap().basis.into(),
+        Cycle::new(1.7, 3).unwrap().about(0.2).into(),
+        Joined::new([
+            Trend::new(SPAN, false).unwrap().into(),
+            Steps::new(vec![Edge { centre: 0.5, scale: 0.2 }]).unwrap().into(),
+            Rung::new(1.0, 0.9, 1.3).with_places(vec![-1, 0, 2]).into(),
+            Rung::new(1.0, 1.5, 1.3).with_places(vec![-1, 0]).carrying(0.8).into(),
+        ])
+        .into(),
     ]
 }
 
@@ -49,7 +58,9 @@ fn vector_code_gives_the_plain_values() {
         basis.design(x.view(), design.view_mut());
         for ((row, function), &value) in design.indexed_iter() {
             let plain = basis.value(function, &[x[[row, 0]]]);
-            assert_relative_eq!(value, plain, epsilon = 1e-16, max_relative = 1e-14);
+            // Near its zeros a wave has the rounding error of its phase.
+            let epsilon = if basis.is_cyclic(function) { 1e-14 } else { 1e-16 };
+            assert_relative_eq!(value, plain, epsilon = epsilon, max_relative = 1e-14);
         }
     }
 }

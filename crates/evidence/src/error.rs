@@ -29,6 +29,28 @@ pub enum Error {
         "x = {0:?} is over 1e12 times further out than the other x are spread; remove it, or fit the logarithm of x"
     )]
     FarX(f64),
+    /// A scale or a noise cannot take one of the rows.
+    #[error("{name} is {value:?} at row {row} (counted from 0), but {needs}")]
+    Unsuited {
+        /// `x` or `y`.
+        name: &'static str,
+        /// The row, from 0.
+        row: usize,
+        /// What it holds.
+        value: f64,
+        /// What was asked for, and what that needs.
+        needs: &'static str,
+    },
+    /// The rows are too far apart to show a cycle that was given.
+    #[error(
+        "a period of {period} is shorter than these x can show; the shortest is {shortest:.3e}, twice their spacing"
+    )]
+    ShortPeriod {
+        /// The period.
+        period: f64,
+        /// The shortest that they can show.
+        shortest: f64,
+    },
     /// The least-squares fit passes through every point.
     #[error("there is no maximum-likelihood beta, because the least-squares fit leaves no residual")]
     NoResidual,

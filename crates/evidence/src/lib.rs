@@ -1,28 +1,33 @@
-//! Evidence maximisation for [ridge-basis](https://docs.rs/ridge-basis) (PRML section 3.5).
+//! All the statistics of [ridge-basis](https://docs.rs/ridge-basis) (PRML section 3.5).
 //!
-//! A [`Method`] sets α and β for one basis, [`Shape`] chooses the basis, and [`Automatic`] is the
-//! fit over Gaussians of several widths that needs no settings at all.
+//! A model is a list of terms and a noise. A given basis is one term, whose precisions a [`Method`] sets
+//! and whose size a [`Shape`] chooses. The [automatic fit](automatic::fit) proposes terms, scales and
+//! noises, and averages them by evidence. Both use the same solvers and the same [`NoisePart`]s.
 
-mod automatic;
-mod cross_validation;
+pub mod automatic;
 mod error;
-mod method;
+mod given;
 mod noise;
-mod precisions;
-mod reestimation;
-mod relevance;
-mod search;
-mod shape;
-mod tuning;
-#[cfg(feature = "serde")]
-#[doc(hidden)]
-pub mod unbounded;
+mod outcome;
+mod request;
+mod tune;
 
-pub use automatic::{Automatic, Component};
 pub use error::Error;
-pub use method::{Beta, Fitted, Method, Penalty};
-pub use noise::{Noise, NoiseField, NoiseProfile};
-pub use precisions::Tally;
-pub use reestimation::{MAX_ITERATIONS, Reestimation, Step};
-pub use shape::Shape;
-pub use tuning::{Stop, Tuning};
+pub use given::{Given, fit_given};
+pub use noise::correlated::Correlated;
+pub use noise::kinds::{Noise, Noises};
+pub use noise::model::{Link, NoiseModel, Tails};
+pub use noise::part::{NoisePart, RowFit, Working};
+pub use noise::profile::{Knot, NoiseProfile};
+pub use noise::signs::Signs;
+pub use noise::stack::{CurveAtRows, NoiseStack};
+pub use noise::track::Track;
+pub use outcome::{Outcome, SetAside};
+pub use request::Request;
+pub use tune::cross_validation::left_out_square;
+pub use tune::method::{Fitted, PathPoint};
+pub use tune::reestimation::{MAX_ITERATIONS, Reestimation};
+pub use tune::route::Route;
+pub use tune::settings::{Beta, Method, Penalty};
+pub use tune::shape::Shape;
+pub use tune::tuning::{Step, Stop, Tuning};

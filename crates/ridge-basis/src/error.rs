@@ -1,4 +1,6 @@
-use crate::errors::{BasisError, DataError, MethodError};
+use ridge_basis_basis::Error as BasisError;
+use ridge_basis_evidence::Error as MethodError;
+use ridge_basis_ridge::Error as DataError;
 
 /// Why a fit, a prediction or a file failed. Each message says what was wrong.
 #[derive(Debug, thiserror::Error)]
@@ -24,6 +26,18 @@ pub enum Error {
     /// A setting is needed and was not given.
     #[error("{0} must be given")]
     Missing(&'static str),
+    /// A scale or a noise cannot take one of the rows of a file.
+    #[error("{name} is {value:?} at {place}, but {needs}")]
+    Unsuited {
+        /// The column.
+        name: String,
+        /// The line or the sheet's row, in words.
+        place: String,
+        /// What it holds.
+        value: f64,
+        /// What was asked for, and what that needs.
+        needs: &'static str,
+    },
     /// A saved model cannot be read.
     #[error("not a ridge-basis model, or a damaged one: {0}")]
     Damaged(String),

@@ -1,61 +1,45 @@
 #![doc = include_str!("../../../docs/guide.md")]
 
-#[cfg(feature = "io")]
-mod analysis;
-mod curve;
-mod describe;
-mod diagnostics;
 mod error;
-#[cfg(feature = "io")]
-mod export;
-#[cfg(feature = "plot")]
-pub mod figures;
-mod fit;
-mod interval;
 mod model;
-mod peaks;
-mod plan;
-mod predict;
-mod regression;
-#[cfg(feature = "io")]
+mod questions;
 mod report;
+mod rounded;
 #[cfg(feature = "serde")]
 mod saved;
-mod scan;
-mod scatter;
-mod script;
 mod settings;
-mod student;
-#[cfg(feature = "io")]
-mod terms;
-mod varying;
-mod warning;
 
-#[cfg(feature = "io")]
-pub use analysis::{Analysis, Labelled};
-pub use describe::Rounded;
-pub use diagnostics::Diagnostics;
 pub use error::Error;
-pub use fit::fit;
-pub use interval::{Interval, Level};
-pub use model::{Model, Powers};
+pub use model::Model;
 pub use ndarray;
-pub use peaks::Peak;
-pub use predict::{Band, Prediction};
-pub use regression::Regression;
+pub use questions::coefficients::Powers;
+pub use questions::curve::{Band, Curve, Part};
+pub use questions::diagnostics::Diagnostics;
+pub use questions::interval::{Interval, Level};
+pub use questions::peaks::Peak;
+pub use questions::predict::Prediction;
+pub use questions::warning::Warning;
+#[cfg(feature = "io")]
+pub use report::analysis::{Analysis, Labelled};
+#[cfg(feature = "plot")]
+pub use report::figures;
 pub use ridge_basis_basis::{
-    Basis, Bias, Bump, Family, Gaussian, Linear, Monomial, Multiscale, Polynomial, Sigmoid, Span,
+    Basis, Bias, Bump, Cycle, Edge, Family, Gaussian, Joined, Linear, Monomial, Multiscale, Polynomial, Rung,
+    Sigmoid, Span, Steps, Trend,
 };
-pub use ridge_basis_evidence::{Beta, Noise, Step, Stop, Tuning};
+pub use ridge_basis_evidence::automatic::Period;
+pub use ridge_basis_evidence::{Beta, Noise, Noises, Step, Stop, Tuning};
 #[cfg(feature = "io")]
 pub use ridge_basis_io as io;
 #[cfg(feature = "plot")]
 pub use ridge_basis_plot as plot;
 pub use ridge_basis_ridge::{BACKEND, Data, Estimate, Points, Solver};
-pub use scan::{Over, Scan, ScanPoint, Sweep};
-pub use script::GaussScript;
-pub use settings::{BasisKind, Fit, Select};
-pub use warning::Warning;
+pub use rounded::Rounded;
+pub use settings::builder::{BasisKind, Fit, Select};
+pub use settings::run::fit;
+pub use settings::scan::{Over, Scan, ScanPoint, Sweep};
+pub use settings::script::GaussScript;
+pub use settings::stream::Regression;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
@@ -63,11 +47,12 @@ struct Readme;
 
 /// The largest sizes that are accepted. Rows are limited by memory alone.
 pub mod limits {
-    pub use ridge_basis_basis::{MAX_COLUMNS, MAX_DEGREE, MAX_FUNCTIONS};
+    pub use ridge_basis_basis::{MAX_COLUMNS, MAX_DEGREE, MAX_FUNCTIONS, MAX_GAUSSIANS, MAX_HARMONICS};
     pub use ridge_basis_evidence::MAX_ITERATIONS;
     pub use ridge_basis_ridge::MAX_RANK;
 
-    pub use crate::scan::MAX_SCAN_STEPS;
+    pub use crate::settings::builder::MAX_PERIODS;
+    pub use crate::settings::scan::MAX_SCAN_STEPS;
 }
 
 /// The errors of each layer, which [`Error`] wraps.

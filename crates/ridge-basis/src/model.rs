@@ -1,62 +1,82 @@
-use ndarray::{Array1, Array2, s};
-use ridge_basis_basis::{Basis, Bias, Doubled, Family, Span};
-use ridge_basis_evidence::{Automatic, Fitted, NoiseProfile, Tuning};
-use ridge_basis_ridge::{Data, Estimate, Summary};
+use ridge_basis_basis::{Basis, Bias, Family, Span};
+use ridge_basis_evidence::automatic::{Average, Findings, Period};
+use ridge_basis_evidence::{Link, Noise, Noises, Outcome, Tuning};
+use ridge_basis_ridge::Component;
 
-use crate::Error;
-use crate::curve::{Curve, Part};
-
-/// Above this degree, powers of x cannot hold a curve in doubles.
-const MOST_POWERS: usize = 100;
+use crate::error::Error;
 
 /// A fitted model: the posterior of a curve, and the noise about it.
 #[derive(Debug, Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Model<B = Family> {
-    pub(crate) curve: Curve<B>,
+    pub(crate) fit: Outcome<B>,
     pub(crate) bias: Bias,
-    pub(crate) tuning: Tuning,
-    /// How the noise changes along x, relative to `tuning.noise_sd`.
-    pub(crate) noise: Option<NoiseProfile>,
-    /// The automatic fit measures this itself, as each of its parts has its own leverage.
-    #[cfg_attr(feature = "serde", serde(with = "ridge_basis_evidence::unbounded::optional"))]
-    pub(crate) loo_rmse: Option<f64>,
-    /// The rows that the automatic fit set aside.
-    pub(crate) spikes: Vec<usize>,
-    /// What refinement added to each coefficient beyond double precision, if it ran.
-    pub(crate) low_parts: Vec<f64>,
+    /// Present if this is an automatic fit.
+    pub(crate) automatic: Option<Box<Automatic>>,
 }
 
-/// A polynomial fit in powers of the user's x, constant first.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Powers {
-    /// The coefficient of each power.
-    pub coefficients: Array1<f64>,
-    /// The standard deviation of each.
-    pub sd: Array1<f64>,
+#[derive(Debug, Clone)]
+pub(crate) struct Automatic {
+    pub(crate) findings: Findings,
+    pub(crate) source: Source,
+}
+
+/// Where an automatic fit's posterior comes from.
+#[derive(Debug, Clone)]
+#[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only saving and loading look inside"))]
+pub(crate) enum Source {
+    /// Its equations and precisions.
+    Average(Average),
+    /// A file of format 1, which has no prior beyond the data, and gives the band there instead.
+    Factors(Envelope),
+}
+
+/// The standard deviation of the curve beyond the data.
+#[derive(Debug, Clone)]
+pub(crate) struct Envelope {
+    /// From the edge of the data, ascending from zero.
+    pub(crate) distances: Vec<f64>,
+    pub(crate) below: Vec<f64>,
+    pub(crate) above: Vec<f64>,
+}
+
+impl Envelope {
+    /// The standard deviation at an `x` outside `span`.
+    pub(crate) fn at(&self, x: f64, span: Span) -> f64 {
+        let (sds, distance) =
+            if x < span.low { (&self.below, span.low - x) } else { (&self.above, x - span.high) };
+        let next = self.distances.partition_point(|&own| own <= distance).max(1);
+        match (self.distances.get(next - 1..=next), sds.get(next - 1..=next)) {
+            (Some(&[from, to]), Some(&[low, high])) => low + (high - low) * ((distance - from) / (to - from)),
+            _ => sds[sds.len() - 1],
+        }
+    }
 }
 
 impl<B: Basis> Model<B> {
-    pub(crate) fn new(basis: B, bias: Bias, fitted: Fitted, summary: &Summary) -> Self {
-        let Fitted { posterior, tuning, refined } = fitted;
-        let curve = Curve::new(vec![Part { share: 1.0, basis, posterior }], summary.spans().to_vec(), false);
-        let low_parts = refined.iter().flatten().map(|value| value.low).collect();
-        Self { curve, bias, tuning, noise: None, loo_rmse: None, spikes: Vec::new(), low_parts }
+    pub(crate) fn given(fit: Outcome<B>, bias: Bias) -> Self {
+        Self { fit, bias, automatic: None }
     }
 
     /// The precisions that the fit used, its evidence, its residual and why its search stopped.
     pub fn tuning(&self) -> &Tuning {
-        &self.tuning
+        &self.fit.tuning
     }
 
-    /// The basis. The automatic fit averages several, and this is the most probable.
+    /// Whether this is the automatic fit: an average of models whose terms, scales and noise were found
+    /// by evidence.
+    pub fn is_automatic(&self) -> bool {
+        self.automatic.is_some()
+    }
+
+    /// The basis, which is one of x on the [scale of the fit](Self::log_x). The automatic fit averages
+    /// several, and this is the most probable.
     pub fn basis(&self) -> &B {
-        &self.curve.parts[0].basis
+        &self.components()[0].basis
     }
 
     /// Every basis with its share of the average, in the order of the coefficients.
     pub fn bases(&self) -> impl Iterator<Item = (f64, &B)> {
-        self.curve.parts.iter().map(|part| (part.share, &part.basis))
+        self.components().iter().map(|component| (component.share, &component.basis))
     }
 
     /// How the constant term was treated.
@@ -66,69 +86,54 @@ impl<B: Basis> Model<B> {
 
     /// The smallest and largest value that was fitted, in each x column.
     pub fn spans(&self) -> &[Span] {
-        &self.curve.spans
+        &self.fit.spans
+    }
+
+    /// If the curve is one of `ln(x − origin)`, that origin.
+    pub fn log_x(&self) -> Option<f64> {
+        self.fit.warp.map(|warp| warp.low - warp.shift)
+    }
+
+    /// Whether the basis describes the logarithm of y, as it also does for counts.
+    pub fn log_y(&self) -> bool {
+        self.fit.noise.link != Link::Identity
+    }
+
+    /// The traits that the noise was found, or told, to have.
+    pub fn noise(&self) -> Noises {
+        let noise = &self.fit.noise;
+        let traits = [
+            (noise.profile.is_none(), Noise::Constant),
+            (noise.profile.is_some(), Noise::Varying),
+            (noise.track.is_some(), Noise::Correlated),
+            (noise.tails.is_some() || !self.outliers().is_empty(), Noise::Robust),
+            (matches!(noise.link, Link::Counts { .. }), Noise::Counts),
+        ];
+        traits.into_iter().filter_map(|(holds, noise)| holds.then_some(noise)).collect()
     }
 
     /// The standard deviation of a typical observation about the curve.
     pub fn noise_sd(&self) -> f64 {
-        self.tuning.noise_sd
+        self.fit.tuning.noise_sd
     }
 
-    /// The same at one x, for noise that may vary along it.
-    #[inline]
-    pub fn noise_sd_at(&self, x: f64) -> f64 {
-        self.noise.as_ref().map_or(self.tuning.noise_sd, |profile| self.tuning.noise_sd * profile.at(x))
+    /// The rows that were set aside as wild, counted from 0. They have no say in the curve or the errors.
+    pub fn outliers(&self) -> &[usize] {
+        &self.fit.set_aside.wild
     }
 
-    /// The posterior mean of the coefficients, in your units: the bias first, if there is one, then a
-    /// weight for each function. The automatic fit lists each of its [`bases`](Self::bases) in turn,
-    /// times its share, so the sum is still the curve.
-    pub fn coefficients(&self) -> Array1<f64> {
-        self.estimates().map(|estimate| estimate.mean).collect()
+    /// The cycles that were found or given, strongest first.
+    pub fn periods(&self) -> &[Period] {
+        self.automatic.as_ref().map_or(&[], |automatic| &automatic.findings.periods)
     }
 
-    /// The standard deviation of each of the [`coefficients`](Self::coefficients).
-    pub fn coefficient_sd(&self) -> Array1<f64> {
-        self.estimates().map(|estimate| estimate.sd).collect()
-    }
-
-    fn estimates(&self) -> impl Iterator<Item = Estimate> {
-        let parts = &self.curve.parts;
-        let sds: Vec<_> = parts.iter().map(|part| part.posterior.sd()).collect();
-        let biases = parts
+    /// The x at which the automatic fit found steps, ascending.
+    pub fn steps(&self) -> Vec<f64> {
+        self.automatic
             .iter()
-            .zip(&sds)
-            .map(|(part, sd)| (part.share, Estimate { mean: part.posterior.mean()[0], sd: sd[0] }));
-        let bias = (self.bias != Bias::None).then(|| crate::curve::average(biases));
-        // Within an average, a weight is zero whenever another part is the true one.
-        let weights = parts.iter().zip(sds).flat_map(|(part, sd)| {
-            (1..sd.len()).map(move |place| {
-                let own = Estimate { mean: part.posterior.mean()[place], sd: sd[place] };
-                crate::curve::average(
-                    [(part.share, own), (1.0 - part.share, Estimate::default())].into_iter(),
-                )
-            })
-        });
-        bias.into_iter().chain(weights)
-    }
-
-    /// The covariance of the [`coefficients`](Self::coefficients): a square matrix of their number.
-    ///
-    /// # Errors
-    /// The model is an average of several, or has more than
-    /// [`MAX_RANK`](crate::limits::MAX_RANK) functions.
-    pub fn covariance(&self) -> Result<Array2<f64>, Error> {
-        let (size, first) = (self.basis().count() + 1, usize::from(self.bias == Bias::None));
-        match &self.curve.parts[..] {
-            [only] if size <= crate::limits::MAX_RANK + 1 => {
-                Ok(only.posterior.covariance(Array2::eye(size).slice_move(s![first.., ..])))
-            }
-            [_] => Err(Error::NotApplicable { setting: "a full covariance", basis: "so many functions" }),
-            _ => Err(Error::NotApplicable {
-                setting: "a full covariance",
-                basis: "an average of several bases",
-            }),
-        }
+            .flat_map(|automatic| &automatic.findings.steps)
+            .map(|&u| self.unwarped(u))
+            .collect()
     }
 
     /// The same model on a [`Family`], which can also describe itself and give a polynomial's powers.
@@ -136,12 +141,31 @@ impl<B: Basis> Model<B> {
     where
         B: Into<Family>,
     {
-        let Self { curve, bias, tuning, noise, loo_rmse, spikes, low_parts } = self;
-        Model { curve: curve.map(B::into), bias, tuning, noise, loo_rmse, spikes, low_parts }
+        Model { fit: self.fit.map(B::into), bias: self.bias, automatic: self.automatic }
     }
 
-    pub(crate) fn is_automatic(&self) -> bool {
-        self.loo_rmse.is_some()
+    pub(crate) fn components(&self) -> &[Component<B>] {
+        &self.fit.curve.components
+    }
+
+    pub(crate) fn envelope(&self) -> Option<&Envelope> {
+        match &self.automatic.as_ref()?.source {
+            Source::Factors(envelope) => Some(envelope),
+            Source::Average(_) => None,
+        }
+    }
+
+    /// An x on the scale of the fit.
+    pub(crate) fn warped(&self, x: f64) -> f64 {
+        self.fit.warp.map_or(x, |warp| warp.apply(x))
+    }
+
+    pub(crate) fn warped_span(&self, span: Span) -> Span {
+        Span { low: self.warped(span.low), high: self.warped(span.high) }
+    }
+
+    pub(crate) fn unwarped(&self, u: f64) -> f64 {
+        self.fit.warp.map_or(u, |warp| warp.undo(u))
     }
 
     pub(crate) fn one_column(&self, setting: &'static str) -> Result<Span, Error> {
@@ -149,53 +173,5 @@ impl<B: Basis> Model<B> {
             [span] => Ok(span),
             _ => Err(Error::NotApplicable { setting, basis: "several x columns" }),
         }
-    }
-}
-
-impl Model {
-    pub(crate) fn automatic(fit: Automatic, data: &Data) -> Self {
-        let parts = fit.components.into_iter().map(|one| Part {
-            share: one.share,
-            basis: one.basis.into(),
-            posterior: one.posterior,
-        });
-        let curve = Curve::new(parts.collect(), data.spans().to_vec(), true);
-        Self {
-            curve,
-            bias: Bias::Free,
-            tuning: fit.tuning,
-            noise: fit.noise,
-            loo_rmse: Some(fit.loo_rmse),
-            spikes: fit.spikes,
-            low_parts: Vec::new(),
-        }
-    }
-
-    /// For a polynomial of degree up to 100, the same curve in powers of x, if doubles can hold them.
-    pub fn powers(&self) -> Option<Powers> {
-        self.powers_about(0.0)
-    }
-
-    /// The same in powers of `x − origin`.
-    pub(crate) fn powers_about(&self, origin: f64) -> Option<Powers> {
-        let posterior = &self.curve.parts[0].posterior;
-        let in_powers = match self.basis() {
-            Family::Polynomial(basis) if basis.degree() <= MOST_POWERS => basis.in_powers(origin),
-            Family::Monomial(_) if origin == 0.0 => {
-                return Some(Powers { coefficients: posterior.mean().to_owned(), sd: posterior.sd() });
-            }
-            _ => return None,
-        };
-        let (size, mean) = (in_powers.len(), posterior.mean());
-        let weight = |k: usize| Doubled { high: mean[k], low: self.low_parts.get(k).copied().unwrap_or(0.0) };
-        let power = |j: usize| (0..size).fold(Doubled::ZERO, |sum, k| sum + in_powers[k][j] * weight(k)).high;
-        let coefficients = Array1::from_shape_fn(size, power);
-        let functionals = Array2::from_shape_fn((size, size), |(j, k)| in_powers[k][j].high);
-        let representable = coefficients.iter().all(|value| value.is_finite())
-            && functionals[[size - 1, size - 1]].is_normal();
-        representable.then(|| Powers {
-            coefficients,
-            sd: posterior.of(functionals).iter().map(|estimate| estimate.sd).collect(),
-        })
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Parser, Subcommand};
-use ridge_basis::{Level, Over};
+use ridge_basis::{Level, Over, Part};
 
 use crate::flags::{FigureFlags, InputFlags, ModelFlags, level, one_of};
 
@@ -128,6 +128,9 @@ pub(crate) struct PredictArgs {
     /// The first or second derivative in place of the curve
     #[arg(long, value_name = "K", conflicts_with_all = ["integral", "peaks"])]
     pub(crate) derivative: Option<usize>,
+    /// The curve without its cycles, or the rest of it
+    #[arg(long, default_value = "whole", value_parser = one_of::<Part>(Part::NAMES))]
+    pub(crate) part: Part,
     /// The probability that each interval holds the truth
     #[arg(long, value_name = "P", default_value = "0.95", allow_hyphen_values = true, value_parser = level, conflicts_with = "peaks")]
     pub(crate) level: Level,
@@ -140,9 +143,7 @@ pub(crate) struct ScanArgs {
     /// A text table or a workbook; - for standard input
     pub(crate) file: PathBuf,
     /// The setting to sweep
-    #[arg(long, value_name = "WHAT", value_parser = one_of(&[
-        ("degree", Over::Degree), ("count", Over::Count), ("width", Over::Width), ("alpha", Over::Alpha), ("lambda", Over::Lambda),
-    ]))]
+    #[arg(long, value_name = "WHAT", value_parser = one_of::<Over>(Over::NAMES))]
     pub(crate) over: Over,
     /// Its first value
     #[arg(long, value_name = "A", allow_hyphen_values = true)]

@@ -22,7 +22,7 @@ pub(crate) fn run(args: &FitArgs) -> Result<(), Failure> {
     args.out.iter().try_for_each(|path| Analysis::check_table(&table, path))?;
     let reading = lap();
     let data = Analysis::data_of(&table, args.input.sigma_absolute)?;
-    let model = busy("fitting", || settings.fit_data(&data))?;
+    let model = busy("fitting", || Analysis::fit_rows(&table, &data, &settings))?;
     let fitting = lap();
     let analysis = busy("checking", || Analysis::new(&table, data, model))?.at_level(args.level);
     let seconds = args.timings.then(|| [reading, fitting, lap()]);

@@ -2,11 +2,12 @@
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ridge_basis::io::{DateOrder, Decimal, Delimiter, Kind, ReadOptions};
-use ridge_basis::{BasisKind, Beta, Bias, Fit, Level, Noise, Select, Solver};
+use ridge_basis::{BasisKind, Beta, Bias, Fit, Level, Noise, Noises, Select, Solver};
 
 use crate::failure::Failure;
 
@@ -74,10 +75,7 @@ impl InputFlags {
 #[command(next_help_heading = "Model (whatever is left out is chosen by evidence)")]
 pub(crate) struct ModelFlags {
     /// The functions [default: linear for several x columns, polynomial with --degree, gaussian with any other size or penalty, else auto]
-    #[arg(long, value_parser = one_of(&[
-        ("auto", BasisKind::Auto), ("gaussian", BasisKind::Gaussian), ("sigmoid", BasisKind::Sigmoid),
-        ("polynomial", BasisKind::Polynomial), ("monomial", BasisKind::Monomial), ("linear", BasisKind::Linear),
-    ]))]
+    #[arg(long, value_parser = one_of::<BasisKind>(BasisKind::NAMES))]
     basis: Option<BasisKind>,
     /// How many Gaussians or sigmoids
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
@@ -95,13 +93,13 @@ pub(crate) struct ModelFlags {
     #[arg(long, value_name = "S", allow_hyphen_values = true)]
     scale: Option<f64>,
     /// The constant term [default: free]
-    #[arg(long, value_parser = one_of(&[("free", Bias::Free), ("penalized", Bias::Penalized), ("none", Bias::None)]))]
+    #[arg(long, value_parser = one_of::<Bias>(Bias::NAMES))]
     bias: Option<Bias>,
     /// A fixed penalty; 0 is least squares
     #[arg(long, value_name = "L", allow_hyphen_values = true)]
     lambda: Option<f64>,
     /// What chooses the penalty [default: evidence]
-    #[arg(long, value_parser = one_of(&[("evidence", Select::Evidence), ("loo", Select::LeaveOneOut), ("gcv", Select::Gcv)]))]
+    #[arg(long, value_parser = one_of::<Select>(Select::NAMES))]
     select: Option<Select>,
     /// Hold the prior precision
     #[arg(long, value_name = "A", allow_hyphen_values = true)]
@@ -121,14 +119,26 @@ pub(crate) struct ModelFlags {
     /// One precision for each function, with irrelevant ones dropped
     #[arg(long)]
     ard: bool,
-    /// Whether the noise may change along x [default: auto decides, other bases keep it constant]
-    #[arg(long, value_parser = one_of(&[("constant", Noise::Constant), ("varying", Noise::Varying)]))]
-    noise: Option<Noise>,
+    /// Exactly these traits of the noise; constant alone keeps every row [default: auto decides, other bases take constant]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = one_of::<Noise>(Noise::NAMES))]
+    noise: Vec<Noise>,
+    /// Fit a curve of ln x
+    #[arg(long)]
+    log_x: bool,
+    /// Fit the curve to ln y; answers stay in the units of y
+    #[arg(long)]
+    log_y: bool,
+    /// Keep auto from changing the scale of x or y
+    #[arg(long, conflicts_with_all = ["log_x", "log_y"])]
+    no_log: bool,
+    /// Cycles of these periods, in units of x (days, for dates); or none [default: auto looks for them]
+    #[arg(long, value_name = "P,P,…|none", allow_hyphen_values = true, value_parser = periods)]
+    period: Option<::std::vec::Vec<f64>>,
     /// Penalise a linear fit's raw columns, as scikit-learn does
     #[arg(long)]
     no_standardize: bool,
     /// The numerical route [default: auto]
-    #[arg(long, value_parser = one_of(&[("auto", Solver::Auto), ("normal", Solver::Normal), ("svd", Solver::Svd)]))]
+    #[arg(long, value_parser = one_of::<Solver>(Solver::NAMES))]
     solver: Option<Solver>,
 }
 
@@ -145,7 +155,13 @@ impl ModelFlags {
             ($($flag:ident),*) => { $(fit = self.$flag.map_or(fit, |value| fit.$flag(value));)* };
         }
         set!(basis, count, degree, width, scale, bias, lambda, select, alpha, beta);
-        set!(start_alpha, start_beta, iterations, noise, solver);
+        set!(start_alpha, start_beta, iterations, solver);
+        if !self.noise.is_empty() {
+            fit = fit.noise(self.noise.iter().copied().collect::<Noises>());
+        }
+        fit = if self.log_x || self.no_log { fit.log_x(self.log_x) } else { fit };
+        fit = if self.log_y || self.no_log { fit.log_y(self.log_y) } else { fit };
+        fit = self.period.as_deref().map_or(fit, |periods| fit.periods(periods));
         fit = self.range(kind)?.map_or(fit, |range| fit.range(range));
         fit = if self.ard { fit.ard() } else { fit };
         Ok(if self.no_standardize { fit.standardize(false) } else { fit })
@@ -164,12 +180,16 @@ pub(crate) struct FigureFlags {
 }
 
 /// A parser of one of several named values, which help and completions list.
-pub(crate) fn one_of<T: Copy + Send + Sync>(
-    choices: &'static [(&str, T)],
-) -> impl TypedValueParser<Value = T> {
-    let value_of =
-        |name: String| choices.iter().find(|choice| choice.0 == name).expect("clap checked the name").1;
-    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).map(value_of)
+pub(crate) fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err: std::error::Error + Send + Sync> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
+}
+
+fn periods(text: &str) -> Result<Vec<f64>, &'static str> {
+    let numbers = text.split(',').filter(|_| text != "none").map(|period| period.trim().parse());
+    numbers.collect::<Result<_, _>>().map_err(|_| "write numbers with commas between them, or none")
 }
 
 /// `A:B`, or `A..B` where the ends hold colons themselves.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ridge_basis::io::OutColumn;
 use ridge_basis::ndarray::{Array2, Axis, aview1};
-use ridge_basis::{Interval, Labelled, Peak};
+use ridge_basis::{Interval, Labelled, Part, Peak};
 
 use crate::args::PredictArgs;
 use crate::failure::Failure;
@@ -23,12 +23,16 @@ pub(crate) fn run(args: &PredictArgs) -> Result<(), Failure> {
     }
     let saved = Labelled::load(&args.model)?;
     let (model, first) = (&saved.model, &saved.x_columns()[0]);
+    let curve = model.part(args.part);
     let in_x = |name, values| OutColumn { name, kind: first.kind, values };
 
     if args.peaks {
-        let peaks = busy("searching", || model.peaks())?;
-        let table: Array2<f64> =
-            peaks.iter().map(|&Peak { x, x_sd, mean, sd }| [x, x_sd, mean, sd]).collect::<Vec<_>>().into();
+        let peaks = busy("searching", || curve.peaks())?;
+        let table: Array2<f64> = peaks
+            .iter()
+            .map(|&Peak { x, x_sd, mean, sd, .. }| [x, x_sd, mean, sd])
+            .collect::<Vec<_>>()
+            .into();
         let [x, x_sd, mean, sd] = [0, 1, 2, 3].map(|column| table.column(column));
         return print_csv(&[
             in_x("x", x),
@@ -39,7 +43,7 @@ pub(crate) fn run(args: &PredictArgs) -> Result<(), Failure> {
     }
     if let Some(text) = &args.integral {
         let (from, to) = interval("--integral", text, first.kind)?.into_inner();
-        let area = model.integral(from, to)?;
+        let area = curve.integral(from, to)?;
         warn_outside(&saved, model.predict(&[from, to])?.outside, "ends of the integral");
         let Interval { lower, upper } = model.interval(area, args.level);
         let [from, to, mean, sd, lower, upper] = [[from], [to], [area.mean], [area.sd], [lower], [upper]];
@@ -54,8 +58,9 @@ pub(crate) fn run(args: &PredictArgs) -> Result<(), Failure> {
     }
 
     let x = points(args, &saved)?;
-    let (outside, results) = if let Some(order) = args.derivative.filter(|&order| order > 0) {
-        let band = busy("predicting", || model.derivative(order, &x))?;
+    let order = args.derivative.unwrap_or(0);
+    let (outside, results) = if order > 0 || args.part != Part::Whole {
+        let band = busy("predicting", || curve.derivative(order, &x))?;
         let Interval { lower, upper } = band.interval(args.level);
         (band.outside, vec![("mean", band.mean), ("sd", band.sd), ("lower", lower), ("upper", upper)])
     } else {

@@ -1,3 +1,6 @@
+/// The most that the smaller of the row count and the function count may be, unless the functions are local.
+pub const MAX_RANK: usize = 10_000;
+
 /// Why data cannot be summarised or solved.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -62,8 +65,7 @@ pub enum Error {
     Overflow,
     /// Rows and functions are both too many.
     #[error(
-        "{rows} rows by {functions} functions is too large: one of the two must be at most {}",
-        crate::MAX_RANK
+        "{rows} rows by {functions} functions is too large: more than {MAX_RANK} functions need fewer rows, or must be narrow enough to overlap few others"
     )]
     TooLarge {
         /// The rows.

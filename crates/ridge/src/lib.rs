@@ -1,53 +1,40 @@
-//! Streaming summaries and ridge solvers for [ridge-basis](https://docs.rs/ridge-basis).
+//! The linear algebra of [ridge-basis](https://docs.rs/ridge-basis). It holds no statistics.
 //!
-//! [`Data`] are read once into a [`Summary`], directly or through [`Patches`]. A [`System`] states
-//! the penalised problem on it, whose [`Spectrum`] gives every penalty's [`Terms`] cheaply and a
-//! [`Solution`] for the chosen one. A [`Chain`] does the same for thousands of local functions.
-//! Either way the result is a [`Posterior`].
+//! [`Data`] are reduced to a [`Summary`] or to [`Patches`]. A [`System`], [`Dense`] or [`Banded`], states
+//! the penalised problem on them. Its [`Path`] gives every penalty's [`Terms`], and its [`Solution`] at the
+//! chosen one becomes a [`Posterior`].
 
-mod axes;
-mod backend;
-mod block;
-mod chain;
-mod chebyshev;
-mod condense;
-mod data;
 mod error;
-mod estimate;
-mod householder;
-mod jacobi;
-mod leave_one_out;
-#[doc(hidden)]
-pub mod memory;
-mod moments;
-mod panels;
-#[doc(hidden)]
-pub mod parallel;
-mod patches;
-mod plain;
-mod points;
+mod kernel;
 mod posterior;
-mod refine;
-mod sorted;
-mod sparse;
-mod spectrum;
-mod spikes;
-mod spread;
-mod summary;
-mod survey;
-mod system;
-mod table;
+mod reduce;
+mod rows;
+mod solve;
 
-pub use backend::BACKEND;
-pub use chain::{Chain, Factored, Smoothed};
-pub use data::Data;
-pub use error::Error;
-pub use estimate::Estimate;
-pub use patches::{Patch, Patches};
-pub use points::Points;
-pub use posterior::Posterior;
-pub use refine::Refined;
-pub use spectrum::Spectrum;
-pub use summary::{MAX_RANK, Solver, Summary};
-pub use system::{Solution, System, Terms, Units};
-pub use table::Table;
+pub use error::{Error, MAX_RANK};
+pub use kernel::backend::BACKEND;
+pub use kernel::scaling::Frame;
+pub use kernel::{memory, parallel};
+pub use posterior::axes::Axes;
+pub use posterior::centred::Centred;
+pub use posterior::coefficients::{Posterior, Storage};
+pub use posterior::estimate::Estimate;
+pub use posterior::evaluator::{Evaluator, Quantity};
+pub use posterior::mixture::{Component, Mixture};
+pub use posterior::reading::{Reading, Shares};
+pub use posterior::sparse::{Link, Sparse};
+pub use posterior::spread::Spread;
+pub use posterior::unseen::{Unseen, UnseenBump};
+pub use reduce::panel::{Panel, TERMS};
+pub use reduce::patches::{Patch, Patches};
+pub use reduce::piece::{Carry, Piece, Point, Stretch};
+pub use reduce::solver::Solver;
+pub use reduce::summary::Summary;
+pub use rows::correlation::{Correlation, Filter, Gain};
+pub use rows::data::Data;
+pub use rows::points::Points;
+pub use rows::sorted::{Rows, Sorted};
+pub use solve::banded::{Banded, Fitted as FittedEquations};
+pub use solve::dense::problem::Dense;
+pub use solve::dense::refine::Refined;
+pub use solve::system::{Path, Solution, System, Terms, Units};

@@ -1,137 +1,131 @@
 use std::sync::Arc;
 
-use ridge_basis_basis::{Bump, Multiscale, Span};
-use ridge_basis_ridge::{Factored, Patches, Smoothed, Units};
+use ridge_basis_basis::{Basis, Bias, Bump, Rung, Span};
+use ridge_basis_ridge::{Banded, Frame, Patches, Terms, Units};
 
-use crate::{Error, NoiseField, Tally};
+use super::condense::condense;
+use crate::noise::stack::NoiseStack;
+use crate::request::spacing_of;
+use crate::tune::choice::log_evidence;
 
-/// The condensed rows, and what every model of them shares. Numbers are in the patches' units.
-pub(super) struct Problem<'a> {
-    pub(super) patches: &'a Patches,
+/// What stays the same while one hypothesis is fitted.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Ground {
+    /// The range of x, on the hypothesis's scale.
     pub(super) span: Span,
-    pub(super) units: Units,
-    /// β, if the noise is known.
-    pub(super) held_beta: Option<f64>,
+    /// The units of every variance.
+    pub(super) frame: Frame,
+    /// Whether the model has a trend beside its cycles.
+    pub(super) has_trend: bool,
+}
+
+/// The working rows, condensed, and what every model of them shares.
+pub(super) struct Problem {
+    pub(super) patches: Arc<Patches>,
+    pub(super) ground: Ground,
     /// The mean distance between equations, with rare wide gaps cut short.
     pub(super) spacing: f64,
-    /// The variance of the readings' rounding error, below which no noise can be.
-    pub(super) least_variance: f64,
-    /// For each patch, its bin of the noise.
-    bins: Vec<usize>,
+    /// Half the mean squared step between neighbours: the noise variance, or more.
+    pub(super) jitter: f64,
+    known_variance: Option<f64>,
+    least_variance: f64,
+    /// What takes the log evidence of the equations to that of the rows.
+    ln_constant: f64,
 }
 
-/// A model that competes for a share of the average.
-#[derive(Debug, Clone)]
-pub(super) struct Candidate {
-    pub(super) basis: Arc<Multiscale>,
-    /// √α for each function, in units where the typical β is 1.
-    pub(super) root_alpha: Vec<f64>,
-    /// The noise variance that goes with it.
-    pub(super) noise_variance: f64,
-    /// The log of its evidence times its prior probability.
-    pub(super) log_weight: f64,
-    /// What the freedom of its precisions took from that.
-    pub(super) cost: f64,
-    /// What its variances are multiplied by, for precisions that were fitted rather than averaged over.
-    pub(super) widening: f64,
-}
-
-impl<'a> Problem<'a> {
-    pub(super) fn new(patches: &'a Patches, span: Span, noise_sd: Option<f64>) -> Result<Self, Error> {
-        Span::around(span.at(0.5), 32.0 * span.length())
-            .validate()
-            .map_err(|_| ridge_basis_ridge::Error::Overflow)?;
-        let list = patches.list();
-        let rows: usize = list.iter().map(|patch| patch.rows).sum();
-        let per_bin = rows.div_ceil(NoiseField::MOST_BINS);
-        let mut held = 0;
-        let mut bin = 0;
-        let bin_of = |patch: &ridge_basis_ridge::Patch| {
-            if held >= per_bin {
-                (bin, held) = (bin + 1, 0);
-            }
-            held += patch.rows;
-            bin
-        };
-        let bins = list.iter().map(bin_of).collect();
-        // The chain's determinant includes the bias, and so the sum of the weights.
-        let units = Units::new(patches.unit(), rows, Some(1.0), None);
-        let held_beta = noise_sd.map(|sd| (patches.unit() / sd).powi(2).clamp(1e-100, 1e100));
-        let (nodes, tail) = (patches.nodes(), patches.nodes().len() / 10);
-        if tail > 0 && nodes[nodes.len() - 1 - tail] - nodes[tail] < 1e-12 * span.length() {
-            return Err(Error::FarX(if nodes[tail] - span.low > span.length() / 2.0 {
-                span.low
-            } else {
-                span.high
-            }));
-        }
-        let mut gaps: Vec<_> = patches.nodes().windows(2).map(|pair| pair[1] - pair[0]).collect();
-        let upper_quartile = gaps.len() * 3 / 4;
-        let widest = 32.0 * *gaps.select_nth_unstable_by(upper_quartile, f64::total_cmp).1;
-        let spacing = (gaps.iter().map(|gap| gap.min(widest)).sum::<f64>() / gaps.len() as f64)
-            .max(1e-12 * span.length());
-        let least_variance = (patches.resolution().powi(2) / 12.0).max(1e-24);
-        Ok(Self { patches, span, units, held_beta, spacing, least_variance, bins })
-    }
-
-    /// The log evidence of a chain factored with the given √β for each patch, up to a common factor.
-    pub(super) fn log_evidence(&self, factored: &Factored, weights: &[f64]) -> f64 {
-        let terms =
-            ridge_basis_ridge::Terms { rss: factored.misfit, ln_det: factored.ln_det, ..Default::default() };
-        let beta =
-            self.held_beta.unwrap_or((self.units.freedom / factored.misfit).min(self.least_variance.recip()));
-        let unequal = self.patches.list().iter().zip(weights).filter(|(_, weight)| **weight != 1.0);
-        crate::tuning::log_evidence(self.units, terms, beta)
-            + unequal.map(|(patch, weight)| patch.rows as f64 * weight.ln()).sum::<f64>()
-    }
-
-    /// The posterior mean of the noise variance, which allows for its own uncertainty.
-    pub(super) fn noise_variance(&self, misfit: f64) -> f64 {
-        let floor = if misfit > 0.0 { self.least_variance } else { 0.0 };
-        self.held_beta.map_or((misfit / (self.units.freedom - 2.0).max(1.0)).max(floor), f64::recip)
-    }
-
-    /// Whether doubles can place this Gaussian, and the polynomials of the patches can follow it.
-    pub(super) fn resolves(&self, bump: Bump) -> bool {
-        let near = &self.patches.list()
-            [self.patches.touching(Span::around(bump.centre, Multiscale::REACH * bump.width))];
-        // Far from the centre there is only a faint tail to hold.
-        let holds = |span: Span| {
-            span.length() <= 3.0 * bump.width + (span.low - bump.centre).max(bump.centre - span.high).max(0.0)
-        };
-        bump.width > (1e-13 * bump.centre.abs()).max(1e-300) && near.iter().all(|patch| holds(patch.span))
-    }
-
-    /// A constant noise field over the bins.
-    pub(super) fn noise_field(&self, beta: f64) -> NoiseField {
-        let mut spans = vec![Span::EMPTY; self.bins[self.bins.len() - 1] + 1];
-        self.patches
-            .list()
-            .iter()
-            .zip(&self.bins)
-            .for_each(|(patch, &bin)| spans[bin] = spans[bin].join(patch.span));
-        NoiseField::new(spans.iter().map(|span| span.at(0.5)).collect(), beta)
-    }
-
-    /// √β for each patch, over its typical value.
-    pub(super) fn relative_weights(&self, field: &NoiseField) -> Vec<f64> {
-        let mean = field.mean_log();
-        let per_bin: Vec<_> = field.logs.iter().map(|log| ((log - mean) / 2.0).exp()).collect();
-        self.bins.iter().map(|&bin| per_bin[bin]).collect()
-    }
-
-    /// What the residuals say about the noise in each bin, after a fit with these √β.
-    pub(super) fn noise_tallies(&self, smoothed: &Smoothed, weights: &[f64]) -> Vec<Tally> {
-        let mut tallies = vec![Tally::default(); self.bins[self.bins.len() - 1] + 1];
-        for ((patch, &bin), weight) in self.patches.list().iter().zip(&self.bins).zip(weights) {
-            let fitted = smoothed.variance_on(patch);
-            let energy: f64 =
-                smoothed.residual[patch.equations.clone()].iter().map(|residual| residual * residual).sum();
-            tallies[bin] += Tally {
-                freedom: patch.rows as f64 - weight * weight * fitted,
-                energy: energy + patch.leftover,
+impl Problem {
+    /// The equations must hold every function of `needed`.
+    pub(super) fn new(noise: &NoiseStack, ground: Ground, needed: &dyn Basis) -> Self {
+        let (working, unit) = (noise.working(), ground.frame.unit);
+        let (patches, ln_weights, jitter) = working.with_kept(|rows| {
+            let ln_of_few = |few: &[f64]| few.iter().product::<f64>().ln();
+            let ln_weights = rows.root_weights.map_or(0.0, |weights| weights.chunks(4).map(ln_of_few).sum());
+            let sampled = (1..rows.count()).step_by(rows.count().div_ceil(4096));
+            let variance = |row: usize| rows.root_weight(row).powi(-2);
+            let square = |row: usize| {
+                (rows.t[row] / unit - rows.t[row - 1] / unit).powi(2) / (variance(row) + variance(row - 1))
             };
+            let jitter = sampled.clone().map(square).sum::<f64>() / sampled.count().max(1) as f64;
+            (condense(rows, ground.frame, working.correlation, needed), ln_weights, jitter)
+        });
+        Self {
+            spacing: spacing_of(patches.nodes()).unwrap_or(ground.span.length()),
+            patches: Arc::new(patches),
+            ground,
+            jitter,
+            known_variance: working.known_sd.map(|sd| (sd / unit).powi(2).clamp(1e-100, 1e100)),
+            least_variance: (working.least_sd / unit).powi(2).clamp(1e-24, 1e100),
+            ln_constant: ln_weights + noise.ln_correction(),
         }
-        tallies
+    }
+
+    /// The rows, less one for the constant.
+    pub(super) fn freedom(&self) -> f64 {
+        (self.patches.rows() - 1) as f64
+    }
+
+    /// The system of a basis, with every weight's prior as wide as the noise.
+    pub(super) fn system(&self, basis: &dyn Basis) -> Banded {
+        Banded::new(&self.patches, basis, Bias::Free, None)
+    }
+
+    /// The log evidence of the rows, given a system's terms at λ = 1.
+    pub(super) fn log_evidence(&self, units: Units, terms: Terms) -> f64 {
+        let variance =
+            self.known_variance.unwrap_or((terms.misfit() / self.freedom()).max(self.least_variance));
+        log_evidence(units, terms, variance.recip()) + self.ln_constant
+    }
+
+    /// The noise's standard deviation, given a sum of squares and its degrees of freedom.
+    ///
+    /// Two degrees fewer give the posterior mean of the variance, not its mode, and keep the curve from
+    /// interpolating a few rows.
+    pub(super) fn noise_sd(&self, energy: f64, freedom: f64) -> f64 {
+        let freedom = (freedom - 2.0).max(freedom / 4.0).max(0.25);
+        self.known_variance.unwrap_or((energy / freedom).max(self.least_variance)).sqrt()
+    }
+
+    /// Whether doubles can place a function of this scale on `span`, and the patches' polynomials follow it.
+    pub(super) fn resolves(&self, Bump { centre, width }: Bump, span: Span) -> bool {
+        let near = &self.patches.list()[self.patches.touching(span)];
+        // Far from the centre there is only a faint tail to hold.
+        let holds =
+            |span: Span| span.length() <= 3.0 * width + (span.low - centre).max(centre - span.high).max(0.0);
+        width > (1e-13 * centre.abs()).max(1e-300) && near.iter().all(|patch| holds(patch.span))
+    }
+
+    /// The length of the longest patch.
+    pub(super) fn longest_patch(&self) -> f64 {
+        self.patches.list().iter().map(|patch| patch.span.length()).fold(0.0, f64::max)
+    }
+
+    /// A grid of places for Gaussians, with one at the middle of the data.
+    pub(super) fn grid(&self, width: f64, overlap: f64) -> Rung {
+        Rung::new(self.ground.span.at(0.5), width, overlap)
+    }
+
+    /// The places of `grid` about the data, and far enough beyond the ends that the prior does not sag
+    /// there. Only a gap of very many widths is left out.
+    pub(super) fn places(&self, grid: &Rung) -> Vec<i64> {
+        /// In widths: the margin at the ends, the shortest gap left out, and the margin in it.
+        const MARGIN: f64 = 2.0;
+        const GAP: f64 = 64.0;
+        const CLEAR: f64 = Bump::REACH + 1.0;
+        let width = grid.width();
+        let last = (grid.place_at(self.ground.span.high + MARGIN * width) + 1e-3) as i64;
+        let (mut places, mut first) = (Vec::new(), -last);
+        // Rows that were set aside may leave a gap at an end.
+        let nodes = self.patches.nodes();
+        let gaps = nodes.windows(2).map(|pair| [pair[0], pair[1]]);
+        let gaps = [[self.ground.span.low, nodes[0]]]
+            .into_iter()
+            .chain(gaps)
+            .chain([[nodes[nodes.len() - 1], self.ground.span.high]]);
+        for [from, to] in gaps.filter(|[from, to]| to - from > GAP * width) {
+            places.extend(first..=grid.place_at(from + CLEAR * width).round() as i64);
+            first = grid.place_at(to - CLEAR * width).round() as i64;
+        }
+        places.extend(first..=last);
+        places
     }
 }

@@ -1,0 +1,102 @@
+//! The constants of the automatic fit, each with its reason. Those of a noise stand in its own file.
+
+use std::ops::RangeInclusive;
+
+// One width.
+
+/// Widths are `WIDEST · 2^(−k / PER_OCTAVE)` times the range. At four ranges a curve is all but a parabola.
+pub(super) const WIDEST: f64 = 4.0;
+pub(super) const PER_OCTAVE: i32 = 4;
+/// A lone width in spacings. Very smooth data want Gaussians much wider than their spacing.
+pub(super) const SMOOTH_OVERLAP: f64 = 2.0;
+/// The prior probability of a ratio of signal to noise above r falls as `r^−TAIL`: slowly, as data span many.
+pub(super) const TAIL: f64 = 0.3;
+/// The step in the logarithm of that ratio, which the evidence seldom fixes more closely.
+pub(super) const RATIO_STEP: f64 = 0.5;
+/// Its bounds, in steps: from 1/50 to 10¹⁰.
+pub(super) const RATIOS: RangeInclusive<i32> = -8..=46;
+/// Models this far below the best in log weight have no share worth keeping.
+pub(super) const NEGLIGIBLE_WEIGHT: f64 = 4.0;
+/// A fit whose noise variance is within this factor of what neighbours differ by has left no finer curve.
+pub(super) const NOTHING_FINER: f64 = 1.15;
+
+// Ladders.
+
+/// A rung's width in spacings: the least at which its functions join up smoothly.
+pub(super) const OVERLAP: f64 = 1.3;
+/// The narrowest rung, in spacings of the data: one row alone.
+pub(super) const FINEST: f64 = 0.6;
+/// The typical and the greatest variance of the step in ln α from one place to the next.
+pub(super) const USUAL_STEP: f64 = 0.5;
+pub(super) const LOOSEST_STEP: f64 = 2.0;
+/// A function with less than this share of a degree of freedom, and of the curve's variance, is dropped.
+pub(super) const NEGLIGIBLE_SHARE: f64 = 0.03;
+/// The mean score of overlapping functions on pure noise has this variance, over their number.
+pub(super) const SCORE_VARIANCE: f64 = 4.6;
+
+// Re-estimation.
+
+/// The terms are revised, and the noise updated, once in so many steps.
+pub(super) const STEPS_A_ROUND: usize = 4;
+/// Rounds after which the precisions are taken as they are. More gain evidence but predict no better.
+pub(super) const ROUNDS: usize = 4;
+/// A model that grows gets this many more, up to the last.
+pub(super) const ROUNDS_AFTER_GROWTH: usize = 2;
+pub(super) const LAST_ROUND: usize = 22;
+/// Noise that varies keeps a ladder growing, so after so many rounds it may vary all the same.
+pub(super) const ROUNDS_BEFORE_VARYING: usize = 3;
+/// A change in log evidence that ends re-estimation, and one that ends the first look at a hypothesis.
+pub(super) const SETTLED: f64 = 0.1;
+pub(super) const SCOUTED: f64 = 1.0;
+/// The most rounds of that first look. Counts among zeros need them all.
+pub(super) const SCOUT_ROUNDS: usize = 7;
+/// With a prior any wider beside the noise, the leverages would be rounding error.
+pub(super) const MOST_GAIN: f64 = 1e11;
+/// The variance of the prior on the logarithm of a precision of its own.
+pub(super) const LOG_PRECISION_VARIANCE: f64 = 4.0;
+
+// The average.
+
+/// The least probable models, up to this share in all, are left out of it.
+pub(super) const LEFT_OUT: f64 = 0.02;
+pub(super) const MOST_MEMBERS: usize = 48;
+
+// Hypotheses: the log of the prior odds against each, beside a smooth curve in white noise.
+
+pub(super) const AGAINST_CORRELATION: f64 = 2.3;
+pub(super) const AGAINST_WARP: f64 = 2.5;
+pub(super) const AGAINST_LINK: f64 = 1.5;
+/// For each cycle, beyond what it costs to pick its period from all that could be.
+pub(super) const AGAINST_CYCLE: f64 = 2.0;
+/// Correlated noise reaches over at most this share of the range. What is slower is the curve.
+pub(super) const LONGEST_NOISE: f64 = 1.0 / 15.0;
+/// A curve of more effective parameters than this may be correlated noise in disguise.
+pub(super) const WIGGLY: f64 = 9.0;
+/// The scale of y is in question only if its largest value is this many times its least. An offset of
+/// ordinary data then changes nothing.
+pub(super) const LEVELS_DIFFER: f64 = 1.8;
+/// The scale of x is in question only if this share of the rows, or of the curve's rise and fall, lies
+/// in the first tenth of the range.
+pub(super) const CROWDED: f64 = 0.28;
+/// A hypothesis whose ladders gain less than this over one width has no rival worth fitting.
+pub(super) const SIMPLE: f64 = 3.0;
+
+// Cycles.
+
+pub(super) const MOST_CYCLES: usize = 4;
+/// Fewer repeats than this in the range are a smooth curve's rise and fall.
+pub(super) const FEWEST_REPEATS: f64 = 2.6;
+/// With so many, no row of separate peaks explains the data as well, so none is tried.
+pub(super) const MANY_REPEATS: f64 = 12.0;
+/// Over fewer repeats than this, a trend cannot be told from a given cycle: x is an angle.
+pub(super) const CLOSED_REPEATS: f64 = 1.5;
+/// A cycle starts with so many harmonics, and doubles them while the highest are wanted.
+pub(super) const FIRST_HARMONICS: usize = 4;
+pub(super) const MOST_HARMONICS: usize = 64;
+/// Only the first few may drift, as each adds twenty functions to the band.
+pub(super) const DRIFTING_HARMONICS: usize = 6;
+
+// Steps.
+
+/// Each is in the border of the band. Further steps are left to the ladder.
+pub(super) const MOST_STEPS: usize = 48;

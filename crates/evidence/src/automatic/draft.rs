@@ -1,0 +1,147 @@
+//! A list of terms, while the evidence re-estimates their priors.
+
+use std::sync::Arc;
+
+use ndarray::aview1;
+use ridge_basis_basis::{Basis, Joined};
+use ridge_basis_ridge::{Banded, Mixture, System};
+
+use super::constants::{MOST_GAIN, SETTLED};
+use super::member::Candidate;
+use super::problem::Problem;
+use super::residuals::Residuals;
+use super::terms::term::{Cost, Revision, Term, Weight};
+use crate::error::Error;
+
+pub(super) type Terms = Vec<Box<dyn Term>>;
+
+/// The terms side by side.
+pub(super) fn joined(terms: &[Box<dyn Term>]) -> Result<Joined, Error> {
+    Ok(Joined::new(terms.iter().map(|term| term.basis()).collect::<Result<Vec<_>, _>>()?))
+}
+
+/// The prior standard deviation of each weight of the terms, over the noise.
+pub(super) fn gains(terms: &[Box<dyn Term>], noise_sd: f64) -> Vec<f64> {
+    terms
+        .iter()
+        .flat_map(|term| term.prior_sds(noise_sd))
+        .map(|sd| (sd / noise_sd).clamp(1e-30, MOST_GAIN))
+        .collect()
+}
+
+pub(super) struct Draft {
+    /// The trend's Gaussians, then the others.
+    pub(super) terms: Terms,
+    pub(super) noise_sd: f64,
+    built: Option<Built>,
+}
+
+struct Built {
+    basis: Arc<Joined>,
+    counts: Vec<usize>,
+    system: Banded,
+}
+
+/// Where a round of re-estimation ended, before the terms were revised.
+pub(super) struct Round {
+    pub(super) candidate: Candidate,
+    /// What the terms after the first cost.
+    pub(super) others_cost: Cost,
+    pub(super) curve: Mixture<Arc<Joined>>,
+    pub(super) gamma: f64,
+    /// Whether the evidence had stopped rising.
+    pub(super) is_settled: bool,
+    pub(super) revision: Revision,
+}
+
+impl Draft {
+    pub(super) fn new(trend: impl Term + 'static, others: &[Box<dyn Term>], noise_sd: f64) -> Self {
+        let terms = [Box::new(trend) as Box<dyn Term>]
+            .into_iter()
+            .chain(others.iter().map(|term| term.boxed()))
+            .collect();
+        Self { terms, noise_sd, built: None }
+    }
+
+    /// Forgets the equations, which have changed.
+    pub(super) fn unbuild(&mut self) {
+        self.built = None;
+    }
+
+    /// Re-estimates every prior and the noise for at most `steps` steps, then revises the terms if it may.
+    pub(super) fn advance(
+        &mut self,
+        problem: &Problem,
+        steps: usize,
+        may_revise: bool,
+    ) -> Result<Round, Error> {
+        let built = match self.built.take() {
+            Some(built) => built,
+            None => {
+                let bases = self.terms.iter().map(|term| term.basis()).collect::<Result<Vec<_>, _>>()?;
+                let (counts, basis) = (bases.iter().map(Basis::count).collect(), Joined::new(bases));
+                Built { system: problem.system(&basis), basis: Arc::new(basis), counts }
+            }
+        };
+        let (mut step, mut last_weight) = (0, f64::NEG_INFINITY);
+        loop {
+            step += 1;
+            let (gains, noise_sd) = (gains(&self.terms, self.noise_sd), self.noise_sd);
+            let system = built.system.rescaled(aview1(&gains));
+            let solution = system.solve(1.0)?;
+            let (terms, variances) = (solution.terms, system.variances(&solution));
+            let weight = |function: usize| Weight {
+                mean: solution.weights[function] * gains[function],
+                gamma: (1.0 - variances[function]).clamp(0.0, 1.0),
+            };
+            let weights: Vec<_> = (0..gains.len()).map(weight).collect();
+            let (mut cost, others_cost) = self.reestimate(&weights, &built.counts);
+            cost += others_cost;
+            self.noise_sd = problem.noise_sd(terms.rss, problem.freedom() - terms.gamma);
+            let log_weight = problem.log_evidence(system.units(), terms) - cost.log_evidence;
+            let is_settled = (log_weight - std::mem::replace(&mut last_weight, log_weight)).abs() < SETTLED;
+            if !is_settled && step < steps {
+                continue;
+            }
+
+            let mut revision = Revision::Unchanged;
+            if may_revise {
+                let fit = Residuals::new(
+                    problem,
+                    system.fitted(&solution, &problem.patches, &*built.basis),
+                    noise_sd,
+                );
+                revision = self.terms.iter_mut().map(|term| term.revise(&fit)).max().unwrap_or(revision);
+            }
+            let (basis, noise_sd) =
+                (Arc::clone(&built.basis), problem.noise_sd(terms.misfit(), problem.freedom()));
+            let posterior = system.posterior(solution, noise_sd, 0.0)?;
+            let curve = Mixture::of(
+                Arc::clone(&basis),
+                posterior,
+                noise_sd * problem.ground.frame.unit,
+                vec![problem.ground.span],
+            );
+            self.built = (revision == Revision::Unchanged).then_some(built);
+            let candidate = Candidate { basis, gains, noise_sd, log_weight, parameters: cost.parameters };
+            return Ok(Round {
+                candidate,
+                others_cost,
+                curve,
+                gamma: terms.gamma + 1.0,
+                is_settled,
+                revision,
+            });
+        }
+    }
+
+    /// What the first term costs, and what the others do.
+    fn reestimate(&mut self, mut weights: &[Weight], counts: &[usize]) -> (Cost, Cost) {
+        let (mut first, mut others) = (Cost::default(), Cost::default());
+        for (index, (term, &count)) in self.terms.iter_mut().zip(counts).enumerate() {
+            *(if index == 0 { &mut first } else { &mut others }) +=
+                term.reestimate(weights.split_off(..count).expect("a weight for each function"));
+        }
+        (first, others)
+    }
+}

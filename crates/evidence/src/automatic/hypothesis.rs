@@ -1,0 +1,157 @@
+//! What the automatic fit may take the data for: their scales, their kind of noise, their cycles and steps.
+
+use std::sync::OnceLock;
+
+use ridge_basis_basis::{Span, Warp};
+use ridge_basis_ridge::{Correlation, Frame};
+
+use super::constants::{AGAINST_CORRELATION, AGAINST_LINK, AGAINST_WARP, CLOSED_REPEATS, LONGEST_NOISE};
+use super::draft::Terms;
+use super::jumps;
+use super::problem::Ground;
+use super::sampling::Sampling;
+use super::terms::cycle::CycleTerm;
+use super::terms::line::Line;
+use super::terms::steps::StepsTerm;
+use crate::noise::correlated::Correlated;
+use crate::noise::kinds::{Noise, Noises};
+use crate::noise::recipe::{Readings, Recipe};
+use crate::noise::stack::NoiseStack;
+use crate::request::{Request, spacing_of};
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Hypothesis {
+    /// Which of the [`Setting`]'s warps x is on.
+    pub(super) warp: Option<usize>,
+    pub(super) level: Level,
+    pub(super) is_correlated: bool,
+    pub(super) has_steps: bool,
+    pub(super) periods: Vec<f64>,
+}
+
+/// How the noise depends on the curve's level.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Level {
+    Not,
+    /// Its variance is in proportion.
+    Counts,
+    /// Its size is in proportion.
+    Log,
+}
+
+/// The rows and the user's wishes: all that every hypothesis shares.
+pub(super) struct Setting<'a> {
+    pub(super) readings: Readings<'a>,
+    pub(super) request: Request,
+    /// The periods, if the user has given them.
+    pub(super) periods: Option<&'a [f64]>,
+    pub(super) sampling: Sampling,
+    /// The scales of x that may be tried.
+    pub(super) warps: Vec<Warped>,
+}
+
+/// A scale of x, with the rows' x on it once it has been tried.
+pub(super) struct Warped {
+    pub(super) warp: Warp,
+    pub(super) x: OnceLock<Vec<f64>>,
+}
+
+impl Setting<'_> {
+    /// What the user asked for, and nothing more.
+    pub(super) fn plainest(&self) -> Hypothesis {
+        let level = match (self.request.log_y, self.request.asks(Noise::Counts)) {
+            (Some(true), _) => Level::Log,
+            (_, true) => Level::Counts,
+            _ => Level::Not,
+        };
+        let (warp, is_correlated) = (self.request.warp().map(|_| 0), self.request.asks(Noise::Correlated));
+        Hypothesis {
+            warp,
+            level,
+            is_correlated,
+            has_steps: false,
+            periods: self.periods.unwrap_or_default().to_vec(),
+        }
+    }
+
+    pub(super) fn x(&self, hypothesis: &Hypothesis) -> &[f64] {
+        let x = self.readings.rows.x;
+        let Some(Warped { warp, x: warped }) = hypothesis.warp.map(|index| &self.warps[index]) else {
+            return x;
+        };
+        warped.get_or_init(|| x.iter().map(|&x| warp.apply(x)).collect())
+    }
+
+    /// The correlated noise of a hypothesis, from a start. Unless the user asked for it, it may grow too
+    /// slow to be noise, and then stands in for a rough curve.
+    pub(super) fn correlated(&self, hypothesis: &Hypothesis, start: Option<Correlation>) -> Correlated {
+        let x = self.x(hypothesis);
+        let length = x[x.len() - 1] - x[0];
+        let spacing = self
+            .sampling
+            .step
+            .filter(|_| hypothesis.warp.is_none())
+            .or_else(|| spacing_of(x))
+            .unwrap_or(length);
+        Correlated::new(
+            spacing,
+            length * if self.request.asks(Noise::Correlated) { LONGEST_NOISE } else { 1.0 },
+            start,
+        )
+    }
+
+    pub(super) fn noise(&self, hypothesis: &Hypothesis, start: Option<Correlation>) -> NoiseStack<'_> {
+        let may_vary = !self.readings.has_error_bars && self.readings.known_sd.is_none();
+        let unasked = match hypothesis.level {
+            Level::Counts => Noise::Robust | Noise::Counts,
+            _ if may_vary => Noise::Robust | Noise::Varying,
+            _ => Noises::from(Noise::Robust),
+        };
+        let recipe = Recipe {
+            kinds: self.request.noise.unwrap_or(unasked),
+            is_asked: self.request.noise.is_some(),
+            log_y: hypothesis.level == Level::Log,
+            correlated: hypothesis.is_correlated.then(|| self.correlated(hypothesis, start)),
+        };
+        recipe.stack(&self.readings, self.x(hypothesis))
+    }
+
+    pub(super) fn ground(&self, hypothesis: &Hypothesis, noise: &NoiseStack) -> Ground {
+        let working = noise.working();
+        let span = Span { low: working.x[0], high: working.x[working.count() - 1] };
+        let is_angle =
+            self.periods.unwrap_or_default().iter().any(|period| span.length() < CLOSED_REPEATS * period);
+        let frame = Frame::of(Span::of(working.kept().map(|row| working.targets[row])));
+        Ground { span, frame, has_trend: !(is_angle && hypothesis.warp.is_none()) }
+    }
+
+    /// The terms of a hypothesis beside the trend's Gaussians.
+    pub(super) fn terms(&self, hypothesis: &Hypothesis, ground: Ground, noise: &NoiseStack) -> Terms {
+        let mut terms = Terms::new();
+        if ground.has_trend {
+            terms.push(Box::new(Line::new(ground.span, hypothesis.level != Level::Not)));
+        }
+        if hypothesis.has_steps {
+            let jumps = noise
+                .working()
+                .with_kept(|rows| jumps::proposals(rows, ground.frame, noise.working().least_sd));
+            terms.push(Box::new(StepsTerm::new(jumps, self.sampling.places)));
+        }
+        for &period in &hypothesis.periods {
+            terms.push(Box::new(CycleTerm::new(period, self.periods.is_some(), ground.span, self.sampling)));
+        }
+        terms
+    }
+}
+
+impl Hypothesis {
+    /// Its log prior probability, less that of the plainest. Cycles and steps pay for themselves.
+    pub(super) fn ln_prior(&self) -> f64 {
+        let odds = [
+            (self.warp.is_some(), AGAINST_WARP),
+            (self.level != Level::Not, AGAINST_LINK),
+            (self.is_correlated, AGAINST_CORRELATION),
+        ];
+        -odds.into_iter().filter(|(holds, _)| *holds).map(|(_, against)| against).sum::<f64>()
+    }
+}

@@ -1,0 +1,285 @@
+//! The search among hypotheses: one change at a time, kept if the evidence rises.
+//!
+//! A cheap sign says whether a change is worth trying. Only the evidence says whether it stays.
+
+use rayon::prelude::*;
+use ridge_basis_basis::Span;
+use ridge_basis_ridge::{Correlation, Evaluator, Quantity, Rows, Shares};
+
+use super::constants::{CROWDED, LEVELS_DIFFER, LONGEST_NOISE, MANY_REPEATS, MOST_CYCLES, SIMPLE, WIGGLY};
+use super::hypothesis::{Hypothesis, Level, Setting};
+use super::scout::Scouted;
+use super::settle::Settled;
+use super::{jumps, periodogram};
+use crate::error::Error;
+
+/// The likeliest hypothesis, fully fitted.
+pub(super) fn search<'a>(setting: &'a Setting<'a>) -> Result<Settled<'a>, Error> {
+    let plainest = setting.plainest();
+    let start = plainest.is_correlated.then(|| short_correlation(setting, &plainest));
+    let mut search = Search { setting, best: Scouted::new(setting, plainest, start)?, losers: Vec::new() };
+    search.try_steps();
+    search.try_correlation();
+    search.try_cycles();
+    let changed_level = search.try_levels();
+    if search.try_warps() {
+        search.try_levels();
+    }
+    if changed_level {
+        search.try_cycles();
+    }
+    search.try_without();
+    search.finish()
+}
+
+/// Neighbours that correlate by a half: a start from which a correlation can grow or fade.
+fn short_correlation(setting: &Setting, hypothesis: &Hypothesis) -> Correlation {
+    let x = setting.x(hypothesis);
+    Correlation { length: 2.0 * (x[x.len() - 1] - x[0]) / setting.sampling.places as f64, share: 0.9 }
+}
+
+struct Search<'a> {
+    setting: &'a Setting<'a>,
+    best: Scouted<'a>,
+    /// The hypotheses that have been tried and lost.
+    losers: Vec<Hypothesis>,
+}
+
+impl<'a> Search<'a> {
+    /// Scouts rivals of the best, and says whether one of them won. One that cannot be fitted loses.
+    fn challenge(&mut self, rivals: impl IntoIterator<Item = Hypothesis>) -> bool {
+        let start = |rival: &Hypothesis| {
+            let own =
+                self.best.noise.working().correlation.filter(|_| rival.warp == self.best.hypothesis.warp);
+            own.unwrap_or_else(|| short_correlation(self.setting, rival))
+        };
+        let is_new = |rival: &Hypothesis| *rival != self.best.hypothesis && !self.losers.contains(rival);
+        let rivals: Vec<_> = rivals.into_iter().filter(is_new).map(|rival| (start(&rival), rival)).collect();
+        let scouted: Vec<_> = rivals
+            .into_par_iter()
+            .filter_map(|(start, rival)| Scouted::new(self.setting, rival, Some(start)).ok())
+            .collect();
+        let mut has_changed = false;
+        for mut rival in scouted {
+            trace(&rival);
+            if rival.log_weight() > self.best.log_weight() {
+                std::mem::swap(&mut self.best, &mut rival);
+                has_changed = true;
+            }
+            self.losers.push(rival.hypothesis);
+        }
+        has_changed
+    }
+
+    fn current(&self) -> Hypothesis {
+        self.best.hypothesis.clone()
+    }
+
+    fn try_steps(&mut self) {
+        trace(&self.best);
+        let (working, frame) = (self.best.noise.working(), self.best.problem.ground.frame);
+        if working.with_kept(|rows| !jumps::proposals(rows, frame, working.least_sd).is_empty()) {
+            self.challenge([Hypothesis { has_steps: true, ..self.current() }]);
+        }
+    }
+
+    fn try_correlation(&mut self) {
+        let Scouted { hypothesis, noise, fitted, .. } = &self.best;
+        let has_room = self.setting.sampling.places as f64 * LONGEST_NOISE > 1.0;
+        if self.setting.request.noise.is_some() || !has_room || !fitted.noise_sd.is_normal() {
+            return;
+        }
+        let (_, gain) =
+            self.setting.correlated(hypothesis, None).estimate(&fitted.on(noise.working(), false));
+        if gain > 2.0 || fitted.gamma > WIGGLY {
+            self.challenge([Hypothesis { is_correlated: true, ..self.current() }]);
+        }
+    }
+
+    fn try_cycles(&mut self) {
+        while self.setting.periods.is_none()
+            && self.best.hypothesis.warp.is_none()
+            && self.best.hypothesis.periods.len() < MOST_CYCLES
+        {
+            let rivals: Vec<_> =
+                self.new_periods().into_iter().take(2).map(|period| self.with_period(period)).collect();
+            if !rivals.into_iter().any(|rival| self.challenge([rival])) {
+                return;
+            }
+        }
+    }
+
+    /// The periods that the rows may hold beside the cycles that the best hypothesis has.
+    fn new_periods(&self) -> Vec<f64> {
+        let Scouted { hypothesis, noise, problem, round, .. } = &self.best;
+        let (sampling, length) = (self.setting.sampling, problem.ground.span.length());
+        // Rows that were condensed hold no cycle that is much shorter than their patches.
+        let most = (16 * problem.patches.nodes().len()).max(1 << 14).min(1 << 22);
+        let cells = sampling
+            .step
+            .map_or(sampling.places, |step| ((length / step).round() as usize).min(16 * sampling.places))
+            .min(most);
+        let mut periods = noise.working().with_kept(|rows| {
+            if hypothesis.periods.is_empty() {
+                return periodogram::proposals(rows, problem.ground.frame, cells);
+            }
+            let cycles = Quantity::Curve(Shares { trend: [0.0; 3], ..Shares::derivative(0) });
+            let [mut rest, _] = Evaluator::new(
+                &round.curve,
+                ndarray::aview1(rows.x).insert_axis(ndarray::Axis(1)),
+                rows.span(),
+                cycles,
+            )
+            .all();
+            rest.iter_mut().zip(rows.t).for_each(|(cycles, t)| *cycles = t - *cycles);
+            periodogram::proposals(Rows { t: &rest, ..rows }, problem.ground.frame, cells)
+        });
+        periods.retain(|&period| {
+            !hypothesis.periods.iter().any(|&known| is_harmonic(period, known, length, f64::INFINITY))
+        });
+        periods
+    }
+
+    /// The best hypothesis with one more cycle, which takes over any that is a low harmonic of it.
+    fn with_period(&self, period: f64) -> Hypothesis {
+        let mut hypothesis = self.current();
+        hypothesis
+            .periods
+            .retain(|&known| !is_harmonic(known, period, self.best.problem.ground.span.length(), 4.0));
+        hypothesis.periods.push(period);
+        hypothesis
+    }
+
+    fn try_levels(&mut self) -> bool {
+        let Setting { readings, request, .. } = self.setting;
+        if request.noise.is_some()
+            || request.log_y.is_some()
+            || readings.has_error_bars
+            || readings.known_sd.is_some()
+        {
+            return false;
+        }
+        let is_kept = |row: &usize| readings.first.wild.binary_search(row).is_err();
+        let levels = Span::of((0..readings.rows.count()).filter(is_kept).map(|row| readings.rows.t[row]));
+        if levels.low < 0.0 || levels.high <= LEVELS_DIFFER * levels.low {
+            return false;
+        }
+        // Where there are no zeros and no whole counts, noise that varies does all that counts would.
+        let may_count = levels.low == 0.0
+            || readings.rows.t.iter().all(|t| t.fract() == 0.0)
+            || readings.resolution.belief > 0.5;
+        let tried =
+            [(levels.low > 0.0, Level::Log), (may_count, Level::Counts)].into_iter().filter(|(may, _)| *may);
+        let rivals: Vec<_> = tried.map(|(_, level)| Hypothesis { level, ..self.current() }).collect();
+        self.challenge(rivals)
+    }
+
+    fn try_warps(&mut self) -> bool {
+        let Scouted { hypothesis, fitted, problem, .. } = &self.best;
+        if self.setting.request.log_x.is_some()
+            || self.setting.periods.is_some_and(|periods| !periods.is_empty())
+        {
+            return false;
+        }
+        let x = self.setting.readings.rows.x;
+        let early = x.partition_point(|&own| own <= problem.ground.span.at(0.1));
+        let travel = |curve: &[f64]| curve.windows(2).map(|pair| (pair[1] - pair[0]).abs()).sum::<f64>();
+        let is_crowded = early as f64 > CROWDED * x.len() as f64
+            || travel(&fitted.curve[..x.len().min(early + 1)]) > CROWDED * travel(&fitted.curve);
+        let warped = |warp: usize| Hypothesis { warp: Some(warp), periods: Vec::new(), ..hypothesis.clone() };
+        let rivals: Vec<_> = (0..if is_crowded { self.setting.warps.len() } else { 0 }).map(warped).collect();
+        self.challenge(rivals)
+    }
+
+    /// A change that came later may explain what a correlation or steps were taken on for.
+    fn try_without(&mut self) {
+        let (plainest, best) = (self.setting.plainest(), self.current());
+        if best.is_correlated != plainest.is_correlated {
+            self.challenge([Hypothesis { is_correlated: false, ..best.clone() }]);
+        } else if (Hypothesis { has_steps: false, ..best.clone() }) != plainest {
+            self.try_correlation();
+        }
+        if best.has_steps {
+            self.challenge([Hypothesis { has_steps: false, ..self.current() }]);
+        }
+    }
+
+    /// Fits the best hypothesis in full. One width favours whatever makes up for its own stiffness, so if
+    /// ladders do better than it, the plainer hypotheses are fitted in full as well.
+    fn finish(self) -> Result<Settled<'a>, Error> {
+        let Self { setting, best, .. } = self;
+        let (plainest, length) = (setting.plainest(), best.problem.ground.span.length());
+        let white = Hypothesis { is_correlated: plainest.is_correlated, ..best.hypothesis.clone() };
+        let mut plain = plainest.clone();
+        if setting.periods.is_none() {
+            plain.periods =
+                white.periods.iter().copied().filter(|period| length > MANY_REPEATS * period).collect();
+        }
+        let mut rivals = vec![white, plain];
+        rivals.dedup();
+        rivals.retain(|rival| *rival != best.hypothesis);
+
+        let is_noise = |noise: &crate::noise::stack::NoiseStack| {
+            plainest.is_correlated
+                || noise
+                    .working()
+                    .correlation
+                    .is_none_or(|correlation| correlation.length <= LONGEST_NOISE * length)
+        };
+        let first = is_noise(&best.noise)
+            .then(|| Settled::new(best))
+            .transpose()?
+            .filter(|settled| is_noise(&settled.noise));
+        if let Some(first) = &first {
+            trace_settled(first);
+        }
+        if first.as_ref().is_some_and(|first| first.detail < SIMPLE) {
+            rivals.clear();
+        }
+        let settle = |rival: Hypothesis| {
+            let start = short_correlation(setting, &rival);
+            Settled::new(Scouted::new(setting, rival, Some(start))?)
+        };
+        let (settled, mut failed): (Vec<_>, Vec<_>) =
+            rivals.into_par_iter().map(settle).partition_map(|result| {
+                result.map_or_else(rayon::iter::Either::Right, rayon::iter::Either::Left)
+            });
+        settled.iter().for_each(trace_settled);
+        let best = first.into_iter().chain(settled).max_by(|a, b| a.log_weight().total_cmp(&b.log_weight()));
+        best.ok_or_else(|| failed.swap_remove(0))
+    }
+}
+
+/// Whether the rows of a range of this `length` cannot tell `short` from a harmonic of `long`, up to the `highest`.
+fn is_harmonic(short: f64, long: f64, length: f64, highest: f64) -> bool {
+    let harmonic = (long / short).round().clamp(1.0, highest);
+    (length / short - harmonic * length / long).abs() < 1.0
+}
+
+fn trace(s: &Scouted) {
+    if std::env::var_os("RIDGE_TRACE").is_some() {
+        eprintln!(
+            "scout  {:9.2} g={:6.1} sd={:.3e} w={:.3} {:?} {:?} aside {}",
+            s.log_weight(),
+            s.fitted.gamma,
+            s.fitted.noise_sd,
+            s.trend.rung.width() / s.problem.ground.span.length(),
+            s.hypothesis,
+            s.noise.working().correlation,
+            s.noise.working().count() - s.noise.working().kept().count()
+        );
+    }
+}
+
+fn trace_settled(s: &Settled) {
+    if std::env::var_os("RIDGE_TRACE").is_some() {
+        eprintln!(
+            "settle {:9.2} detail {:.1} {:?} {:?} aside {}",
+            s.log_weight(),
+            s.detail,
+            s.hypothesis,
+            s.noise.working().correlation,
+            s.noise.working().count() - s.noise.working().kept().count()
+        );
+    }
+}

@@ -1,0 +1,256 @@
+//! A cycle of any shape: harmonics of constant size, and wide Gaussians on each that let it drift.
+
+use std::f64::consts::TAU;
+
+use ridge_basis_basis::{Basis, Cycle, Family, Joined, Rung, Span};
+
+use super::term::{Cost, Revision, Term, Variance, Weight};
+use crate::automatic::constants::{
+    AGAINST_CYCLE, DRIFTING_HARMONICS, FIRST_HARMONICS, MOST_HARMONICS, OVERLAP, SCORE_VARIANCE,
+};
+use crate::automatic::findings::{Findings, Period};
+use crate::automatic::residuals::Residuals;
+use crate::automatic::sampling::Sampling;
+use crate::error::Error;
+
+/// See [`Variance`]. A harmonic or a drift that the data do not show keeps a tenth of its variance.
+const FLOOR: f64 = 0.1;
+/// A harmonic that is determined this well, among the highest, calls for more.
+const WANTED: f64 = 0.8;
+/// Drifts are this many times apart in width, from half the range down to a little over one period.
+const DRIFT_RATIO: f64 = 3.0;
+const NARROWEST_DRIFT: f64 = 1.2;
+/// How many standard errors the mean score of a drift's functions must exceed 1 by.
+const DRIFT_SIGNAL: f64 = 1.5;
+/// A period within this many standard deviations of a whole number of rows is taken to be that.
+const WHOLE: f64 = 3.0;
+
+#[derive(Debug, Clone)]
+pub(in crate::automatic) struct CycleTerm {
+    period: f64,
+    /// The standard deviation of the period; `None` if it was given.
+    doubt: Option<f64>,
+    span: Span,
+    sampling: Sampling,
+    harmonics: Vec<Variance>,
+    /// The cosine's and the sine's weight of each, as last fitted.
+    weights: Vec<f64>,
+    drifts: Vec<Drift>,
+}
+
+#[derive(Debug, Clone)]
+struct Drift {
+    /// From 1.
+    harmonic: usize,
+    rung: Rung,
+    variance: Variance,
+}
+
+impl CycleTerm {
+    pub(in crate::automatic) fn new(period: f64, is_given: bool, span: Span, sampling: Sampling) -> Self {
+        let doubt = (!is_given).then(|| 0.1 * period * period / span.length());
+        let mut term = Self {
+            period,
+            doubt,
+            span,
+            sampling,
+            harmonics: Vec::new(),
+            weights: Vec::new(),
+            drifts: Vec::new(),
+        };
+        let first = |harmonic: usize| Variance::new(0.1 / (harmonic * harmonic) as f64, FLOOR);
+        term.harmonics = (1..=term.most_harmonics().min(FIRST_HARMONICS)).map(first).collect();
+        term
+    }
+
+    fn most_harmonics(&self) -> usize {
+        ((self.period / self.sampling.shortest_period + 0.05) as usize)
+            .min(self.sampling.places / 3)
+            .clamp(1, MOST_HARMONICS)
+    }
+
+    fn constant(&self) -> Result<Cycle, Error> {
+        Ok(Cycle::new(self.period, self.harmonics.len())?.about(self.span.at(0.5)))
+    }
+
+    /// A step of Gauss and Newton in the frequency.
+    fn refine_period(&mut self, fit: &Residuals) -> Option<Revision> {
+        let (cycle, middle, length) = (self.constant().ok()?, self.span.at(0.5), self.span.length());
+        // How the curve moves if one more cycle goes into the range.
+        let slope = |x: &[f64], out: &mut [f64]| {
+            let mut wave = vec![0.0; x.len()];
+            out.fill(0.0);
+            for (function, weight) in self.weights.iter().enumerate() {
+                let share =
+                    (function / 2 + 1) as f64 * TAU * weight * if function % 2 == 0 { -1.0 } else { 1.0 };
+                cycle.column(function ^ 1, x, &mut wave);
+                out.iter_mut()
+                    .zip(&wave)
+                    .zip(x)
+                    .for_each(|((out, wave), x)| *out += share * wave * ((x - middle) / length));
+            }
+        };
+        let trial = fit.try_out(Span::ALL, &mut Vec::new(), slope)?;
+        let repeats = length / self.period + trial.weight.clamp(-0.25, 0.25);
+        let sd = (trial.variance + self.drift_of_repeats()).sqrt().min(repeats / 4.0);
+        let (mut period, doubt) = (length / repeats, sd * length / (repeats * repeats));
+        // Data are often taken so many times a day or a year.
+        if let Some(step) = self.sampling.step.filter(|step| WHOLE * doubt < step / 2.0) {
+            let whole = (period / step).round() * step;
+            period = if (period - whole).abs() < WHOLE * doubt { whole } else { period };
+        }
+        let has_moved = (period - self.period).abs() > 0.05 * doubt;
+        (self.period, self.doubt) = (if has_moved { period } else { self.period }, Some(doubt));
+        has_moved.then_some(Revision::Changed)
+    }
+
+    /// The variance that the drift of the phase adds to the number of cycles in the range.
+    fn drift_of_repeats(&self) -> f64 {
+        let power = |harmonic: usize| {
+            self.weights.iter().skip(2 * (harmonic - 1)).take(2).map(|weight| weight * weight).sum::<f64>()
+        };
+        let strongest =
+            (1..=self.harmonics.len()).max_by(|&a, &b| power(a).total_cmp(&power(b))).unwrap_or(1);
+        let of_drift = |drift: &Drift| {
+            // The slope of a line through as many independent phases as the range holds.
+            let phases = (self.span.length() / (2.5 * drift.rung.width())).max(6.0);
+            let wander = drift.variance.value * drift.rung.gain();
+            wander / (power(strongest) + wander) * 12.0 / phases
+        };
+        self.drifts.iter().filter(|drift| drift.harmonic == strongest).map(of_drift).sum::<f64>()
+            / (TAU * strongest as f64).powi(2)
+    }
+
+    /// Doubles the harmonics if the highest are wanted, and the patches can hold more.
+    fn add_harmonics(&mut self, fit: &Residuals) -> Option<Revision> {
+        let count = self.harmonics.len();
+        let most = self
+            .most_harmonics()
+            .min((1.4 * self.period / fit.problem.longest_patch()) as usize)
+            .min(2 * count);
+        let highest = self.harmonics[count - (count / 4).max(2).min(count)..]
+            .iter()
+            .filter(|variance| variance.determined > WANTED);
+        let variance = highest.map(|variance| variance.value).reduce(f64::min).filter(|_| most > count)?;
+        self.harmonics.resize(most, Variance::new(variance / 2.0, FLOOR));
+        Some(Revision::Grown)
+    }
+
+    /// Lets each harmonic drift at the slowest new speed that the residuals ask for. The first always may.
+    fn add_drifts(&mut self, fit: &Residuals) -> Option<Revision> {
+        let (before, mut column) = (self.drifts.len(), Vec::new());
+        let widths = std::iter::successors(Some(self.span.length() / 2.0), |width| Some(width / DRIFT_RATIO));
+        let widths: Vec<_> = widths.take_while(|&width| width >= NARROWEST_DRIFT * self.period).collect();
+        for harmonic in 1..=self.harmonics.len().min(DRIFTING_HARMONICS) {
+            let is_new = |width: &&f64| {
+                !self.drifts.iter().any(|drift| drift.harmonic == harmonic && drift.rung.width() == **width)
+            };
+            let mut best = None;
+            for &width in widths.iter().filter(is_new) {
+                let grid = fit.problem.grid(width, OVERLAP);
+                let rung =
+                    grid.with_places(fit.problem.places(&grid)).carrying(harmonic as f64 / self.period);
+                let inside =
+                    (0..rung.count()).filter(|&function| self.span.contains(rung.support(function).at(0.5)));
+                let try_out = |function: usize| {
+                    fit.try_out(rung.support(function), &mut column, |x, out| rung.column(function, x, out))
+                };
+                let trials: Vec<_> = inside.filter_map(try_out).collect();
+                let count = trials.len() as f64;
+                let score = trials.iter().map(|trial| trial.score()).sum::<f64>() / count;
+                let measured = count / trials.iter().map(|trial| trial.variance.recip()).sum::<f64>();
+                let signal = (score - 1.0) / (SCORE_VARIANCE / count).sqrt();
+                let is_first = self.drifts.is_empty() && best.is_none() && count > 0.0;
+                if is_first || (signal > DRIFT_SIGNAL && best.as_ref().is_none_or(|(most, _)| signal > *most))
+                {
+                    best = Some((
+                        signal,
+                        Drift {
+                            harmonic,
+                            rung,
+                            variance: Variance::new((score - 1.0).max(FLOOR) * measured, FLOOR),
+                        },
+                    ));
+                }
+            }
+            self.drifts.extend(best.map(|(_, drift)| drift));
+        }
+        (self.drifts.len() > before).then_some(Revision::Grown)
+    }
+}
+
+impl Term for CycleTerm {
+    fn basis(&self) -> Result<Family, Error> {
+        let drifts = self
+            .drifts
+            .iter()
+            .map(|drift| drift.rung.clone().carrying(drift.harmonic as f64 / self.period).into());
+        Ok(Joined::new([self.constant()?.into()].into_iter().chain(drifts)).into())
+    }
+
+    fn prior_sds(&self, _: f64) -> Vec<f64> {
+        let constant = self.harmonics.iter().flat_map(|variance| [variance.value.sqrt(); 2]);
+        constant
+            .chain(self.drifts.iter().flat_map(|drift| vec![drift.variance.value.sqrt(); drift.rung.count()]))
+            .collect()
+    }
+
+    fn reestimate(&mut self, weights: &[Weight]) -> Cost {
+        let (constant, mut rest) = weights.split_at(2 * self.harmonics.len());
+        self.weights = constant.iter().map(|weight| weight.mean).collect();
+        // The prior on the period is even in its logarithm, over all that the rows could show.
+        let ln_range = (self.span.length() / self.sampling.shortest_period).ln().max(1.0);
+        let picking = |doubt: f64| {
+            AGAINST_CYCLE + (ln_range * self.period / (TAU.sqrt() * doubt)).ln().clamp(0.0, 30.0)
+        };
+        let mut cost = Cost { log_evidence: self.doubt.map_or(0.0, picking), parameters: 0.0 };
+        for (variance, pair) in self.harmonics.iter_mut().zip(constant.chunks(2)) {
+            cost += variance.reestimate(pair);
+        }
+        for drift in &mut self.drifts {
+            cost += drift
+                .variance
+                .reestimate(rest.split_off(..drift.rung.count()).expect("a weight for each function"));
+        }
+        cost
+    }
+
+    fn revise(&mut self, fit: &Residuals) -> Revision {
+        let before = self.period;
+        let moved = self.doubt.and_then(|_| self.refine_period(fit));
+        // An error in the period would pass for drift.
+        let is_steady = (self.span.length() / self.period - self.span.length() / before).abs() < 0.03;
+        let drifted = (is_steady || !self.drifts.is_empty())
+            .then(|| self.add_drifts(fit))
+            .unwrap_or(Some(Revision::Grown));
+        [moved, drifted, self.add_harmonics(fit)].into_iter().flatten().max().unwrap_or(Revision::Unchanged)
+    }
+
+    fn report(&self, unit: f64, findings: &mut Findings) {
+        let wave = |function: usize, turn: f64| {
+            (TAU * ((function / 2 + 1) as f64 * turn - 0.25 * (function % 2) as f64)).cos()
+        };
+        let shape = |turn: f64| {
+            self.weights
+                .iter()
+                .enumerate()
+                .map(|(function, weight)| weight * wave(function, turn))
+                .sum::<f64>()
+        };
+        let steady =
+            Span::of(Span::from(0.0..=1.0).grid(16 * self.harmonics.len() + 1).into_iter().map(shape))
+                .length();
+        // A sine of this variance rises by √8 standard deviations.
+        let drifting =
+            8.0 * self.drifts.iter().map(|drift| drift.variance.value * drift.rung.gain()).sum::<f64>();
+        findings.periods.push(Period {
+            period: self.period,
+            sd: self.doubt.unwrap_or(0.0),
+            size: unit * (steady * steady + drifting).sqrt(),
+        });
+    }
+
+    fn boxed(&self) -> Box<dyn Term> {
+        Box::new(self.clone())
+    }
+}

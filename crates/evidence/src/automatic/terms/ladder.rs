@@ -1,0 +1,145 @@
+//! Gaussians on a ladder of widths an octave apart, with a precision that changes along each rung.
+//!
+//! Functions that the data do not want are dropped, and finer ones are added where the residuals show
+//! structure. So the ladder is sharp at peaks and calm between them, and its size follows the detail.
+
+use std::f64::consts::SQRT_2;
+
+use ridge_basis_basis::{Family, Joined};
+
+use super::level::{Function, Level};
+use super::one_width::OneWidth;
+use super::term::{Cost, Revision, Term, Weight};
+use crate::automatic::constants::{FINEST, LOOSEST_STEP, OVERLAP, USUAL_STEP};
+use crate::automatic::problem::Problem;
+use crate::automatic::residuals::Residuals;
+use crate::error::Error;
+use crate::tune::walk::Tally;
+
+/// Where a ladder starts, relative to the best single width.
+#[derive(Debug, Clone, Copy)]
+struct Start {
+    /// The width of one of its rungs.
+    anchor: f64,
+    /// How many rungs below that are filled at first.
+    finer: i32,
+    /// The narrowest that may be, in spacings of the data. Narrower rungs grow where they are needed.
+    narrowest: f64,
+}
+
+/// Re-estimation is local, so there are three ladders: one starts smooth, one ready for roughness
+/// everywhere, with its rungs between the first's, and one coarse, for a few sharp features.
+const SMOOTH: Start = Start { anchor: 1.0, finer: 1, narrowest: FINEST };
+const ROUGH: Start = Start { anchor: SQRT_2, finer: 3, narrowest: FINEST };
+const COARSE: Start = Start { anchor: 1.0, finer: 1, narrowest: 15.0 };
+/// The share of the signal that a coarser rung starts with, and of what could just matter for a finer one.
+const FIRST_SHARE: f64 = 0.3;
+/// Under correlated noise a rung starts filled only if it is this many of the noise's lengths wide.
+const ABOVE_NOISE: f64 = 4.0;
+
+#[derive(Debug, Clone)]
+pub(in crate::automatic) struct Ladder {
+    /// Widest first.
+    levels: Vec<Level>,
+    step_variance: f64,
+}
+
+impl Ladder {
+    /// The ladders that start from the best single width.
+    pub(in crate::automatic) fn starts(problem: &Problem, single: &OneWidth, noise_sd: f64) -> Vec<Self> {
+        // If that is wide, the coarse start is the smooth one again.
+        let is_narrow = single.rung.width() < 2.0 * COARSE.narrowest * problem.spacing;
+        let starts = [SMOOTH, ROUGH].into_iter().chain(is_narrow.then_some(COARSE));
+        starts.map(|start| Self::new(problem, single, noise_sd, start)).collect()
+    }
+
+    fn new(problem: &Problem, single: &OneWidth, noise_sd: f64, start: Start) -> Self {
+        let (length, anchor) = (problem.ground.span.length(), single.rung.width() * start.anchor);
+        let (signal, noise) = ((single.gain * noise_sd).powi(2), noise_sd.powi(2));
+        let of_noise = problem
+            .patches
+            .correlation()
+            .map_or(0.0, |correlation| (ABOVE_NOISE * correlation.length).min(single.rung.width()));
+        let narrowest = (start.narrowest * problem.spacing).min(length / 7.0).max(of_noise);
+        let level = |index: i32| {
+            let grid = problem.grid(anchor * 0.5f64.powi(index), OVERLAP);
+            let rows = (problem.freedom() * grid.width() / length).clamp(1.0, problem.freedom());
+            let variance = match index {
+                ..0 => FIRST_SHARE * signal,
+                0 => signal,
+                1.. => FIRST_SHARE * noise / rows,
+            };
+            let mut places = if index <= start.finer && grid.width() >= narrowest {
+                problem.places(&grid)
+            } else {
+                Vec::new()
+            };
+            places.retain(|&place| {
+                index <= 0 || problem.resolves(grid.bump(place), grid.bump(place).support())
+            });
+            Level {
+                grid,
+                functions: places.into_iter().map(|place| Function::new(place, variance)).collect(),
+            }
+        };
+        let threes =
+            problem.patches.nodes().windows(3).filter(|three| three[0] < three[1] && three[1] < three[2]);
+        let closest =
+            threes.map(|three| three[2] - three[0]).fold(length.min(2.0 * problem.spacing), f64::min) / 2.0;
+        // The odd offset keeps rounding from deciding, since the widths are simple fractions of the range.
+        let coarser = ((length / anchor).log2() - 0.499).max(0.0) as i32;
+        let finer = (anchor / (FINEST * closest)).log2().clamp(0.0, 40.0) as i32;
+        Self { levels: (-coarser..=finer).map(level).collect(), step_variance: USUAL_STEP }
+    }
+
+    fn filled(&self) -> impl Iterator<Item = &Level> {
+        self.levels.iter().filter(|level| !level.functions.is_empty())
+    }
+}
+
+impl Term for Ladder {
+    fn basis(&self) -> Result<Family, Error> {
+        Ok(Joined::new(self.filled().map(|level| level.rung().into())).into())
+    }
+
+    fn prior_sds(&self, _: f64) -> Vec<f64> {
+        self.filled()
+            .flat_map(|level| &level.functions)
+            .map(|function| (-function.ln_alpha / 2.0).exp())
+            .collect()
+    }
+
+    /// Re-estimates every α, and how fast they change along x.
+    fn reestimate(&mut self, weights: &[Weight]) -> Cost {
+        for (function, weight) in self.levels.iter_mut().flat_map(|level| &mut level.functions).zip(weights) {
+            function.tally = Tally { freedom: weight.gamma, energy: weight.mean.powi(2) };
+        }
+        let (mut cost, mut roughness) = (Cost::default(), Tally::default());
+        for level in self.levels.iter_mut().filter(|level| !level.functions.is_empty()) {
+            let walk = level.reestimate(self.step_variance);
+            cost += Cost::of_precision(walk.information);
+            cost += Cost { log_evidence: walk.cost, parameters: walk.roughness.freedom };
+            roughness += walk.roughness;
+        }
+        let step_variance = (self.step_variance * roughness.energy + USUAL_STEP) / (roughness.freedom + 1.0);
+        self.step_variance = step_variance.clamp(1e-4, LOOSEST_STEP);
+        cost
+    }
+
+    fn revise(&mut self, fit: &Residuals) -> Revision {
+        let (mut revision, mut claims) = (Revision::Unchanged, vec![0.0; fit.problem.patches.nodes().len()]);
+        for level in &mut self.levels {
+            if level.prune(fit) {
+                revision = revision.max(Revision::Changed);
+            }
+            if level.grow(fit, &mut claims) {
+                revision = Revision::Grown;
+            }
+        }
+        revision
+    }
+
+    fn boxed(&self) -> Box<dyn Term> {
+        Box::new(self.clone())
+    }
+}

@@ -1,0 +1,263 @@
+//! The grid of single widths and ratios of signal to noise, with the other terms' priors held.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use ndarray::aview1;
+use rayon::prelude::*;
+use ridge_basis_basis::{Basis, Joined, Rung};
+use ridge_basis_ridge::{Banded, System};
+
+use super::constants::{
+    NEGLIGIBLE_WEIGHT, NOTHING_FINER, PER_OCTAVE, RATIO_STEP, RATIOS, SMOOTH_OVERLAP, TAIL, WIDEST,
+};
+use super::draft::{gains, joined};
+use super::member::Candidate;
+use super::problem::Problem;
+use super::terms::one_width::OneWidth;
+use super::terms::term::{Cost, Term};
+use crate::error::Error;
+
+/// The part of the grid that has been explored.
+pub(super) struct Widths<'a> {
+    problem: &'a Problem,
+    others: Joined,
+    others_gains: Vec<f64>,
+    /// By index: the width is `WIDEST · 2^(−index / PER_OCTAVE)` times the range.
+    columns: BTreeMap<i32, Column>,
+    /// The index of the narrowest width that the rows allow.
+    last: i32,
+    /// How many indices apart the columns that matter are.
+    stride: i32,
+}
+
+/// One width, and the ratios tried so far.
+struct Column {
+    rung: Rung,
+    basis: Arc<Joined>,
+    system: Banded,
+    tried: BTreeMap<i32, Point>,
+}
+
+#[derive(Clone, Copy)]
+struct Point {
+    ratio: i32,
+    log_weight: f64,
+    noise_sd: f64,
+}
+
+impl<'a> Widths<'a> {
+    /// Tries widths an octave apart: all that could matter, or those `near` an earlier best.
+    pub(super) fn explore(
+        problem: &'a Problem,
+        others: &[Box<dyn Term>],
+        noise_sd: f64,
+        near: Option<&OneWidth>,
+    ) -> Result<Self, Error> {
+        let index_of =
+            |width: f64| f64::from(PER_OCTAVE) * (WIDEST * problem.ground.span.length() / width).log2();
+        let narrowest = problem.spacing.max(problem.longest_patch() / 2.0);
+        let last = if problem.ground.has_trend { (index_of(narrowest) + 1e-3).max(0.0) as i32 } else { 0 };
+        let (others_gains, others) = (gains(others, noise_sd), joined(others)?);
+        let mut widths =
+            Self { problem, others, others_gains, columns: BTreeMap::new(), last, stride: PER_OCTAVE };
+        match near {
+            Some(near) => {
+                let ratio = ((near.gain * near.rung.gain().sqrt()).ln() / RATIO_STEP).round() as i32;
+                widths.climb_from(
+                    (index_of(near.rung.width()).round() as i32).clamp(0, last),
+                    ratio.clamp(*RATIOS.start(), *RATIOS.end()),
+                );
+            }
+            None => widths.descend(),
+        }
+        widths.top().is_finite().then_some(widths).ok_or(ridge_basis_ridge::Error::Overflow.into())
+    }
+
+    /// From the widest down, until narrower ones lose and nothing finer is left for them.
+    fn descend(&mut self) {
+        let (mut ratio, mut losses) = (2, 0);
+        for index in (self.last % PER_OCTAVE..=self.last).step_by(PER_OCTAVE as usize) {
+            let column = self.column(index, ratio);
+            let best = column.best();
+            let is_all_noise = self.problem.patches.correlation().is_some()
+                || best.noise_sd.powi(2) < NOTHING_FINER * self.problem.jitter;
+            losses = if best.log_weight < self.top() - 1.0 { losses + 1 } else { 0 };
+            ratio = best.ratio.max(0);
+            self.columns.insert(index, column);
+            if is_all_noise && (losses > 2 || best.log_weight < self.top() - 2.0 * NEGLIGIBLE_WEIGHT) {
+                return;
+            }
+        }
+    }
+
+    /// An octave at a time in each direction, while the widths still matter.
+    fn climb_from(&mut self, start: i32, ratio: i32) {
+        self.columns.insert(start, self.column(start, ratio));
+        for step in [-PER_OCTAVE, PER_OCTAVE] {
+            let mut index = start;
+            while (0..=self.last).contains(&(index + step))
+                && self.columns[&index].best().log_weight > self.top() - NEGLIGIBLE_WEIGHT / 2.0
+            {
+                let column = self.column(index + step, self.columns[&index].best().ratio);
+                index += step;
+                self.columns.insert(index, column);
+            }
+        }
+    }
+
+    /// Tries the widths between, around those that matter: to half an octave, and to a quarter if
+    /// `finely` and few of them do.
+    pub(super) fn refine(&mut self, finely: bool) {
+        while self.stride > 1 {
+            let floor = self.top() - if finely { NEGLIGIBLE_WEIGHT } else { 1e-9 };
+            let good: Vec<_> =
+                self.columns.iter().filter(|(_, column)| column.best().log_weight > floor).collect();
+            if self.stride < PER_OCTAVE && (!finely || good.len() > 2) {
+                break;
+            }
+            let stride = self.stride / 2;
+            let around = good.iter().flat_map(|&(index, column)| {
+                [index - stride, index + stride].map(|index| (index, column.best().ratio))
+            });
+            let wanted: BTreeMap<_, _> = around
+                .filter(|(index, _)| (0..=self.last).contains(index) && !self.columns.contains_key(index))
+                .collect();
+            let added: Vec<_> =
+                wanted.into_par_iter().map(|(index, ratio)| (index, self.column(index, ratio))).collect();
+            self.columns.extend(added);
+            self.stride = stride;
+        }
+    }
+
+    fn top(&self) -> f64 {
+        self.columns.values().map(|column| column.best().log_weight).fold(f64::NEG_INFINITY, f64::max)
+    }
+
+    /// The log of the prior mass of one cell of the grid, but for the density of its ratio. The prior is
+    /// even in the logarithm of the width.
+    fn ln_cell(&self) -> f64 {
+        (f64::from(self.stride.min(self.last + 1)) / f64::from(self.last + 1) * RATIO_STEP).ln()
+    }
+
+    /// The best point, and the noise that goes with it.
+    pub(super) fn best(&self) -> (OneWidth, f64) {
+        /// The log of the number of ratios that matter about the best, roughly.
+        const LN_RATIOS: f64 = 1.0;
+        let by_weight = |a: &&Column, b: &&Column| a.best().log_weight.total_cmp(&b.best().log_weight);
+        let column = self.columns.values().max_by(by_weight).expect("a width has been tried");
+        let Point { ratio, log_weight, noise_sd } = column.best();
+        let ln_widths =
+            self.columns.values().map(|other| (other.best().log_weight - log_weight).exp()).sum::<f64>().ln();
+        let cost = -(ln_prior(ratio) + self.ln_cell() + LN_RATIOS + ln_widths);
+        (OneWidth { rung: column.rung.clone(), gain: column.gain(ratio), cost }, noise_sd)
+    }
+
+    /// Every point that matters, given what the other terms cost.
+    pub(super) fn candidates(mut self, others_cost: Cost) -> Vec<Candidate> {
+        let (floor, ln_cell) = (self.top() - NEGLIGIBLE_WEIGHT, self.ln_cell());
+        let mut good: Vec<_> = std::mem::take(&mut self.columns)
+            .into_values()
+            .filter(|column| column.best().log_weight > floor - 2.0)
+            .collect();
+        good.par_iter_mut().for_each(|column| self.fill(column, floor));
+        let mut candidates = Vec::new();
+        for column in &good {
+            let candidate = |point: &Point| Candidate {
+                basis: Arc::clone(&column.basis),
+                gains: self.gains(column, point.ratio),
+                noise_sd: point.noise_sd,
+                log_weight: point.log_weight + ln_cell - others_cost.log_evidence,
+                parameters: 0.0,
+            };
+            candidates.extend(column.tried.values().filter(|point| point.log_weight >= floor).map(candidate));
+        }
+        candidates
+    }
+
+    /// One width, climbed from `ratio` in strides that double while they gain, to within two steps of the top.
+    fn column(&self, index: i32, mut ratio: i32) -> Column {
+        let width =
+            WIDEST * self.problem.ground.span.length() * (-f64::from(index) / f64::from(PER_OCTAVE)).exp2();
+        let grid = self.problem.grid(width, SMOOTH_OVERLAP);
+        let rung =
+            if self.problem.ground.has_trend { grid.with_places(self.problem.places(&grid)) } else { grid };
+        let basis = Joined::new([rung.clone().into(), self.others.clone().into()]);
+        let mut column = Column {
+            rung,
+            system: self.problem.system(&basis),
+            basis: Arc::new(basis),
+            tried: BTreeMap::new(),
+        };
+        let mut stride: i32 = 2;
+        loop {
+            let here = self.log_weight(&mut column, ratio);
+            match [stride, -stride].into_iter().find(|step| self.log_weight(&mut column, ratio + step) > here)
+            {
+                Some(step) => {
+                    (ratio, stride) =
+                        (ratio + step, if step.abs() < 8 && column.tried.len() > 3 { 2 * step } else { step })
+                }
+                None if stride.abs() > 2 => stride /= 2,
+                None => return column,
+            }
+        }
+    }
+
+    /// Tries every ratio whose log weight is above `floor`. With no Gaussians, they are all one model.
+    fn fill(&self, column: &mut Column, floor: f64) {
+        let best = column.best().ratio;
+        for step in [-1, 1].into_iter().filter(|_| self.problem.ground.has_trend) {
+            let mut ratio = best + step;
+            while self.log_weight(column, ratio) > floor {
+                ratio += step;
+            }
+        }
+    }
+
+    fn gains(&self, column: &Column, ratio: i32) -> Vec<f64> {
+        std::iter::repeat_n(column.gain(ratio), column.rung.count())
+            .chain(self.others_gains.iter().copied())
+            .collect()
+    }
+
+    fn log_weight(&self, column: &mut Column, ratio: i32) -> f64 {
+        if !RATIOS.contains(&ratio) {
+            return f64::NEG_INFINITY;
+        }
+        if !column.tried.contains_key(&ratio) {
+            let terms = column.system.rescaled(aview1(&self.gains(column, ratio))).misfit_and_ln_det();
+            let log_weight = self.problem.log_evidence(column.system.units(), terms) + ln_prior(ratio);
+            let noise_sd = self.problem.noise_sd(terms.misfit(), self.problem.freedom());
+            column.tried.insert(
+                ratio,
+                Point {
+                    ratio,
+                    log_weight: if log_weight.is_nan() { f64::NEG_INFINITY } else { log_weight },
+                    noise_sd,
+                },
+            );
+        }
+        column.tried[&ratio].log_weight
+    }
+}
+
+impl Column {
+    fn best(&self) -> Point {
+        *self
+            .tried
+            .values()
+            .max_by(|a, b| a.log_weight.total_cmp(&b.log_weight))
+            .expect("a column is climbed when it is made")
+    }
+
+    fn gain(&self, ratio: i32) -> f64 {
+        (f64::from(ratio) * RATIO_STEP).exp() / self.rung.gain().sqrt()
+    }
+}
+
+/// The prior density of the log ratio of signal to noise, which falls quickly below 1 and slowly above.
+fn ln_prior(ratio: i32) -> f64 {
+    let log_ratio = f64::from(ratio) * RATIO_STEP;
+    TAIL.ln() + log_ratio - (1.0 + TAIL) * log_ratio.exp().ln_1p()
+}

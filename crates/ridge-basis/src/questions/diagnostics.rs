@@ -1,0 +1,222 @@
+//! The second pass over the rows: leave-one-out error, and where the model's assumptions fail.
+
+use std::ops::Range;
+
+use ndarray::{ArrayView2, Axis, CowArray};
+use ridge_basis_basis::Basis;
+use ridge_basis_evidence::{Noise, RowFit, Signs, Working, left_out_square};
+use ridge_basis_ridge::{Data, Evaluator, Quantity, Rows, parallel};
+
+use super::scatter::r_squared;
+use super::warning::Warning;
+use crate::error::Error;
+use crate::model::Model;
+
+/// The kind of noise is judged on at most so many runs of so many consecutive rows.
+const RUNS: usize = 24;
+const RUN: usize = 128;
+/// Among the other rows, one that is this many standard deviations out is named.
+const GROSS: f64 = 7.0;
+/// Rows that stay in the cache through the pass.
+const PIECE_ROWS: usize = 2048;
+/// A leverage this close to 1 is 1.
+const ROUNDING: f64 = 1e-13;
+/// A left-out error of this many times the noise dwarfs it, unless it is below this share of the range of y.
+const DWARFS: f64 = 3.0;
+const MATTERS: f64 = 1e-2;
+
+/// How well a model fits the rows that it was fitted to. Rows that it set aside are left out.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Diagnostics {
+    /// The weighted root-mean-square error of the curve at each row when it is fitted to the others, with
+    /// the basis and the precisions held. It is infinite if some row alone decides its own fit.
+    pub loo_rmse: f64,
+    /// The share of the targets' weighted sum of squares that the curve explains, as in R's `lm`: about
+    /// their mean, or about zero if the model has no constant. `None` if that sum is zero.
+    pub r_squared: Option<f64>,
+    /// With absolute σ, `Σ(residual/σ)²` over the [degrees of freedom](Model::degrees_of_freedom), if
+    /// any are left. It is near 1 when the curve and the error bars agree.
+    pub reduced_chi_squared: Option<f64>,
+    /// What the user should know, with the model's own [`warnings`](Model::warnings) first.
+    pub warnings: Vec<Warning>,
+}
+
+/// What the pass finds in some rows.
+#[derive(Default)]
+struct Pass {
+    /// The sum of the squared left-out errors, in units of the typical noise.
+    square: f64,
+    gross: Vec<usize>,
+}
+
+impl<B: Basis> Model<B> {
+    /// Looks at the residuals of `data`, which should be the rows that were fitted.
+    ///
+    /// # Errors
+    /// `data` has other columns than the model.
+    pub fn diagnose(&self, data: &Data) -> Result<Diagnostics, Error> {
+        data.suit(self.basis())?;
+        if self.outliers().is_empty() {
+            return self.diagnose_kept(data);
+        }
+        let mut weights: Vec<_> = (0..data.t().len()).map(|row| data.root_weight(row).powi(2)).collect();
+        self.outliers().iter().filter(|&&row| row < data.t().len()).for_each(|&row| weights[row] = 0.0);
+        let mut diagnostics = self.diagnose_kept(&Data::new(data.x(), data.t())?.weights(&weights)?)?;
+        diagnostics.reduced_chi_squared = self.reduced_chi_squared(data);
+        Ok(diagnostics)
+    }
+
+    fn diagnose_kept(&self, data: &Data) -> Result<Diagnostics, Error> {
+        let (noise_sd, rmse) = (self.noise_sd(), self.tuning().rmse);
+        let mut diagnostics = Diagnostics {
+            loo_rmse: noise_sd,
+            r_squared: r_squared(data, self.bias, rmse),
+            reduced_chi_squared: self.reduced_chi_squared(data),
+            warnings: self.warnings(),
+        };
+        if noise_sd == 0.0 || noise_sd.is_infinite() || data.rows() == 0 {
+            return Ok(diagnostics);
+        }
+        // A deleted row may have an x that the scale cannot take.
+        let u: CowArray<f64, _> = self
+            .fit
+            .warp
+            .map_or(data.x().into(), |warp| data.x().mapv(|x| warp.apply(x.max(data.span().low))).into());
+        let evaluator =
+            Evaluator::new(&self.fit.curve, u.view(), self.warped_span(data.span()), Quantity::Leverage);
+        let task = |rows: Range<usize>| {
+            parallel::pieces(rows, PIECE_ROWS)
+                .map(|rows| self.pass(data, u.view(), &evaluator, rows))
+                .fold(Pass::default(), Pass::merge)
+        };
+        let Pass { square, gross } =
+            parallel::reduce(0..data.t().len(), 4 * evaluator.task_rows(), &task, &Pass::merge);
+        diagnostics.loo_rmse = noise_sd * (square / data.rows() as f64).sqrt();
+
+        let (targets, loo_rmse) = (data.t_span(), diagnostics.loo_rmse);
+        if loo_rmse > DWARFS * noise_sd.max(rmse) && loo_rmse > MATTERS * targets.length() {
+            diagnostics.warnings.push(Warning::Overfitted(loo_rmse / noise_sd));
+        }
+        // Residuals at the level of rounding say nothing about the noise.
+        if !self.is_automatic() && noise_sd > (1e-8 * targets.length()).max(1e-13 * targets.high.abs()) {
+            diagnostics.warnings.extend(self.failed_assumptions(data, u.view(), gross));
+        }
+        Ok(diagnostics)
+    }
+
+    fn reduced_chi_squared(&self, data: &Data) -> Option<f64> {
+        let rows = data.rows().saturating_sub(self.outliers().len()) as f64;
+        let (chi_squared, freedom) =
+            (rows * (self.tuning().rmse / data.known_noise()?).powi(2), self.degrees_of_freedom());
+        (freedom > 0.0).then(|| chi_squared / freedom)
+    }
+
+    fn pass(&self, data: &Data, u: ArrayView2<f64>, evaluator: &Evaluator<B>, rows: Range<usize>) -> Pass {
+        let (noise, per_noise) = (&self.fit.noise, self.noise_sd().recip());
+        let (mut residuals, mut freedoms) = ([0.0; PIECE_ROWS], [0.0; PIECE_ROWS]);
+        let (residuals, freedoms) = (&mut residuals[..rows.len()], &mut freedoms[..rows.len()]);
+        evaluator.fill(rows.clone(), residuals, freedoms);
+        if !noise.is_plain() {
+            let most = if noise.track.is_some() {
+                (self.tuning().gamma / data.rows() as f64).sqrt()
+            } else {
+                f64::INFINITY
+            };
+            for ((curve, spread), row) in residuals.iter_mut().zip(freedoms.iter_mut()).zip(rows.clone()) {
+                *spread = (*spread * noise.sd / noise.working_sd(u[[row, 0]], *curve)).min(most);
+                *curve = noise.link.mean(*curve);
+            }
+        }
+        let (_, t) = data.columns(rows.clone());
+        residuals.iter_mut().zip(t.iter()).for_each(|(curve, t)| *curve = (t - *curve) * per_noise);
+        for ((residual, spread), weight) in residuals
+            .iter_mut()
+            .zip(freedoms.iter_mut())
+            .zip(data.root_weights(rows.clone()).unwrap_or_default())
+        {
+            (*residual, *spread) =
+                if weight > 0.0 { (*residual * weight, *spread * weight) } else { (0.0, 0.0) };
+        }
+        freedoms.iter_mut().for_each(|spread| {
+            *spread = if *spread * *spread < 1.0 - ROUNDING { 1.0 - *spread * *spread } else { 0.0 }
+        });
+        let has_gross =
+            noise.is_plain() && residuals.iter().fold(false, |any, residual| any | (residual.abs() > GROSS));
+        let gross = rows.zip(&*residuals).filter(|(_, residual)| residual.abs() > GROSS).map(|(row, _)| row);
+        Pass {
+            square: left_out_square(residuals, freedoms),
+            gross: if has_gross { gross.collect() } else { Vec::new() },
+        }
+    }
+
+    /// What the residuals show that the fit's noise did not allow for. `gross` are the rows far out.
+    fn failed_assumptions(&self, data: &Data, u: ArrayView2<f64>, gross: Vec<usize>) -> Vec<Warning> {
+        let (length, ordered, has) =
+            (data.t().len(), self.spans().len() == 1, |noise| self.noise().contains(noise));
+        // Runs of consecutive rows, so that sorted data keep their neighbours.
+        let runs =
+            parallel::pieces(0..length, length.div_ceil(RUNS).max(RUN)).flat_map(|rows| rows.take(RUN));
+        let mut rows: Vec<_> = runs.filter(|&row| data.root_weight(row) > 0.0).collect();
+        rows.sort_by(|&a, &b| u[[a, 0]].total_cmp(&u[[b, 0]]).then(a.cmp(&b)));
+        if rows.len() < 4 {
+            return Vec::new();
+        }
+        let Signs { wild, has_heavy_tails, correlation, varies } = self.signs(data, u, &rows);
+
+        let mut outliers: Vec<_> = wild.into_iter().map(|index| rows[index]).collect();
+        if !varies && !has_heavy_tails {
+            rows.sort_unstable();
+            outliers.extend(gross.into_iter().filter(|row| rows.binary_search(row).is_err()));
+        }
+        let is_plain_size = !has(Noise::Varying) && !has(Noise::Counts) && !self.tuning().noise_is_given;
+        let span = data.span();
+        let early = rows.iter().filter(|&&row| data.x()[[row, 0]] < span.at(0.1)).count();
+        let is_crowded = ordered && self.fit.warp.is_none() && span.low > 0.0 && 2 * early > rows.len();
+        let fits_poorly = correlation.is_some() || self.tuning().rmse > 0.1 * data.t_span().length();
+        let warnings = [
+            correlation.filter(|_| !has(Noise::Correlated)).map(Warning::Correlated),
+            (!outliers.is_empty() && !has(Noise::Robust) && !has(Noise::Counts))
+                .then_some(Warning::Outliers(outliers)),
+            (has_heavy_tails && !has(Noise::Robust) && !has(Noise::Counts)).then_some(Warning::HeavyTails),
+            (varies && is_plain_size)
+                .then_some(Warning::Uneven { is_positive: data.t_span().low >= 0.0 && !self.log_y() }),
+            (is_crowded && fits_poorly).then_some(Warning::Crowded),
+        ];
+        warnings.into_iter().flatten().collect()
+    }
+
+    /// The kinds of noise that some rows show, beyond the size that the model gives each.
+    fn signs(&self, data: &Data, u: ArrayView2<f64>, rows: &[usize]) -> Signs {
+        let (noise, u) = (&self.fit.noise, u.select(Axis(0), rows));
+        let [curve, spread] =
+            Evaluator::new(&self.fit.curve, u.view(), self.fit.curve.spans[0], Quantity::Leverage).all();
+        let x = u.column(0).to_vec();
+        let weight = |index: usize| {
+            data.root_weight(rows[index]) * noise.sd / noise.working_sd(x[index], curve[index])
+        };
+        let target = |index: usize| noise.link.working_target(data.t()[rows[index]], curve[index]);
+        let (t, root_weights): (Vec<_>, Vec<_>) =
+            (0..rows.len()).map(|index| (target(index), weight(index))).unzip();
+        let working = Working::new(Rows { x: &x, t: &t, root_weights: Some(&root_weights) });
+        let gamma = self.tuning().gamma * rows.len() as f64 / data.rows() as f64;
+        Signs::of(
+            &RowFit {
+                working: &working,
+                curve: &curve,
+                spread: &spread,
+                noise_sd: noise.sd,
+                gamma,
+                is_settled: true,
+            },
+            self.spans().len() == 1,
+        )
+    }
+}
+
+impl Pass {
+    fn merge(mut self, other: Self) -> Self {
+        self.gross.extend(other.gross);
+        Self { square: self.square + other.square, gross: self.gross }
+    }
+}

@@ -1,0 +1,56 @@
+use ridge_basis_basis::{Basis, Span};
+
+use crate::model::Model;
+
+/// The grid starts from so many pieces, and halves those that hold fine detail, up to the most.
+const PIECES: usize = 256;
+const MOST_PIECES: usize = 1 << 17;
+/// The points in the finest scale of the curve, and the most in a piece.
+const PER_SCALE: f64 = 6.0;
+const MOST_POINTS: f64 = 16.0;
+
+impl<B: Basis> Model<B> {
+    /// Points across `span` that are close enough to follow every detail of the curve, and sparse where
+    /// it has none.
+    pub(crate) fn fine_grid(&self, span: Span) -> Vec<f64> {
+        let grid = self.warped_grid(self.warped_span(span));
+        let inner = grid[1..grid.len() - 1].iter().map(|&u| self.unwarped(u).clamp(span.low, span.high));
+        [span.low].into_iter().chain(inner).chain([span.high]).collect()
+    }
+
+    /// The same on the scale of the fit.
+    pub(super) fn warped_grid(&self, span: Span) -> Vec<f64> {
+        let curve = &self.fit.curve;
+        // A polynomial's scale shrinks with the span that is asked about, but its detail does not.
+        let overall = curve.finest_scale(span).unwrap_or(0.0);
+        let wanted = |piece: Span| {
+            let points = curve
+                .finest_scale(piece)
+                .map_or(MOST_POINTS, |scale| PER_SCALE * piece.length() / scale.max(overall));
+            if piece.length() > 1e-14 * piece.low.abs() { points } else { 0.0 }
+        };
+        let with_points = |piece: Span| (piece, wanted(piece));
+        let mut pieces: Vec<_> = span
+            .grid(PIECES + 1)
+            .windows(2)
+            .map(|ends| with_points(Span { low: ends[0], high: ends[1] }))
+            .collect();
+        while pieces.len() < MOST_PIECES && pieces.iter().any(|&(_, points)| points > MOST_POINTS) {
+            let halves = |piece: Span| {
+                [Span { high: piece.at(0.5), ..piece }, Span { low: piece.at(0.5), ..piece }].map(with_points)
+            };
+            pieces =
+                pieces
+                    .into_iter()
+                    .flat_map(|(piece, points)| {
+                        if points > MOST_POINTS { halves(piece).to_vec() } else { vec![(piece, points)] }
+                    })
+                    .collect();
+        }
+        let points_of = |(piece, points): (Span, f64)| {
+            let count = points.clamp(2.0, MOST_POINTS).ceil();
+            (0..count as usize).map(move |index| piece.at(index as f64 / count))
+        };
+        pieces.into_iter().flat_map(points_of).chain([span.high]).collect()
+    }
+}

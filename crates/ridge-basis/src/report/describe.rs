@@ -1,0 +1,220 @@
+//! A model in words.
+
+use std::fmt;
+
+use ridge_basis_basis::{Basis, Bias, Family};
+use ridge_basis_evidence::automatic::Period;
+use ridge_basis_evidence::{Link, Stop};
+use ridge_basis_ridge::Reading;
+
+use crate::model::Model;
+use crate::rounded::Rounded;
+
+impl Model {
+    /// What was chosen and how well it fits, as `(topic, sentence)`. `place` writes a value of x.
+    pub fn describe(&self, place: impl Fn(f64) -> String) -> Vec<(&'static str, String)> {
+        self.describe_in(&place, &|length, digits| Rounded(length, digits).to_string())
+    }
+
+    /// The same, where `length` writes a distance in x to so many digits.
+    pub(super) fn describe_in(
+        &self,
+        place: &dyn Fn(f64) -> String,
+        length: &dyn Fn(f64, usize) -> String,
+    ) -> Vec<(&'static str, String)> {
+        let tuning = self.tuning();
+        let mut lines = vec![(
+            "model",
+            if self.is_automatic() { self.describe_automatic(place) } else { self.describe_basis() },
+        )];
+        lines.extend(self.periods().iter().map(|cycle| ("cycle", self.describe_cycle(cycle, length))));
+        lines.extend(self.describe_scales(place).map(|scales| ("scales", scales)));
+        if let (Some(lambda), Some(alpha), Some(beta)) = (tuning.lambda, tuning.alpha, tuning.beta) {
+            let how = match tuning.stop {
+                Stop::Given => "as given".into(),
+                Stop::Converged | Stop::StepsTaken | Stop::StepLimit => {
+                    format!("after {} steps of re-estimation", tuning.trace.len())
+                }
+                _ => "the best for these data".into(),
+            };
+            lines.push((
+                "penalty",
+                format!(
+                    "λ = {} (α = {}, β = {}), {how}",
+                    Rounded(lambda, 4),
+                    Rounded(alpha, 4),
+                    Rounded(beta, 4)
+                ),
+            ));
+        }
+        lines.push(("noise", self.describe_noise(place, length)));
+        let evidence = Some(tuning.log_evidence).filter(|evidence| evidence.is_finite());
+        let evidence = evidence.map_or_else(String::new, |evidence| format!(", log evidence {evidence:.2}"));
+        lines.push(("complexity", format!("{:.1} effective parameters{evidence}", tuning.gamma)));
+        lines
+    }
+
+    fn describe_basis(&self) -> String {
+        let count = self.basis().count();
+        let plural = if count == 1 { "" } else { "s" };
+        let functions = match self.basis() {
+            Family::Gaussian(basis) => {
+                format!("{count} Gaussian{plural} of width {}", Rounded(basis.width(), 4))
+            }
+            Family::Sigmoid(basis) => {
+                format!("{count} sigmoid{plural} of scale {}", Rounded(basis.scale(), 4))
+            }
+            Family::Polynomial(_) => format!("a polynomial of degree {count}"),
+            Family::Monomial(_) => format!("raw powers up to degree {count}"),
+            Family::Linear(_) => format!("linear in {count} column{plural}"),
+            Family::Cycle(basis) => {
+                format!("{} harmonics of period {}", count / 2, Rounded(basis.period(), 6))
+            }
+            _ => format!("{count} given function{plural}"),
+        };
+        let bias = match self.bias {
+            Bias::Free => "a free constant",
+            Bias::Penalized => "a penalized constant",
+            Bias::None => "no constant",
+        };
+        let kept =
+            self.components()[0].posterior.mean().iter().skip(1).filter(|weight| **weight != 0.0).count();
+        let relevant = if self.tuning().alpha.is_none() {
+            format!("; {kept} of the {count} are relevant")
+        } else {
+            String::new()
+        };
+        format!("{functions}, with {bias}{relevant}")
+    }
+
+    fn describe_automatic(&self, place: &dyn Fn(f64) -> String) -> String {
+        const MOST_LISTED: usize = 6;
+        let trend = if self.is_flat() { "no trend" } else { "a smooth trend" };
+        let cycles = match self.periods().len() {
+            0 => String::new(),
+            1 => " and a cycle".into(),
+            count => format!(" and {count} cycles"),
+        };
+        let steps = match &self.steps()[..] {
+            [] => String::new(),
+            [only] => format!(", with a step at {}", place(*only)),
+            few if few.len() <= MOST_LISTED => {
+                format!(", with steps at {}", few.iter().map(|&x| place(x)).collect::<Vec<_>>().join(", "))
+            }
+            many => format!(", with {} steps", many.len()),
+        };
+        format!("automatic: {trend}{cycles}{steps}")
+    }
+
+    fn describe_cycle(
+        &self,
+        &Period { period, sd, size }: &Period,
+        length: &dyn Fn(f64, usize) -> String,
+    ) -> String {
+        let digits = if sd > 0.0 { 2 + (period / sd).log10().clamp(0.0, 10.0) as usize } else { 10 };
+        let doubt = if sd > 0.0 { format!("± {}", length(sd, 2)) } else { "as given".into() };
+        let size = if self.log_y() {
+            format!("{}%", Rounded(100.0 * size.exp_m1(), 3))
+        } else {
+            Rounded(size, 3).to_string()
+        };
+        format!("period {} {doubt}, rising by {size} from trough to crest", length(period, digits))
+    }
+
+    fn describe_scales(&self, place: &dyn Fn(f64) -> String) -> Option<String> {
+        let x = self.log_x().map(|origin| match origin {
+            0.0 => "a curve of ln x".to_owned(),
+            origin => format!("a curve of the logarithm of the distance from x = {}", place(origin)),
+        });
+        let y = self.log_y().then(|| "fitted on the scale of ln y, and given as the mean of y".to_owned());
+        x.into_iter().chain(y).reduce(|x, y| format!("{x}, {y}"))
+    }
+
+    fn describe_noise(&self, place: &dyn Fn(f64) -> String, length: &dyn Fn(f64, usize) -> String) -> String {
+        let noise = &self.fit.noise;
+        let sd = noise.sd * noise.tails.map_or(1.0, |tails| tails.spread);
+        let size = |sd: f64, digits: usize| match noise.link {
+            Link::Identity => Rounded(sd, digits).to_string(),
+            Link::Log { .. } => format!("{}% of the level", Rounded(100.0 * (sd * sd).exp_m1().sqrt(), 3)),
+            Link::Counts { mean } => format!("{} times the root of the level", Rounded(sd * mean.sqrt(), 3)),
+        };
+        let extremes = noise.profile.as_ref().and_then(|profile| profile.extremes());
+        let mut words = match extremes.filter(|[least, most]| most.ln_sd > least.ln_sd + 0.02) {
+            _ if sd.is_infinite() => "unknown".into(),
+            Some(extremes) => {
+                let [least, most] = extremes.map(|knot| {
+                    format!("{} near {}", size(sd * knot.ln_sd.exp(), 3), place(self.unwarped(knot.x)))
+                });
+                format!("standard deviation varies along x, from {least} to {most}")
+            }
+            None => format!("standard deviation {}", size(sd, 4)),
+        };
+        if let Some(track) = &noise.track {
+            let reach = if self.fit.warp.is_some() {
+                format!("{} in ln x", Rounded(track.correlation.length, 2))
+            } else {
+                length(track.correlation.length, 2)
+            };
+            words += &format!(
+                "; {:.0}% of its variance is correlated, over {reach}",
+                100.0 * track.correlation.share
+            );
+        }
+        if let Some(tails) = noise.tails {
+            words += &format!("; heavy tails, as Student's on {} degrees of freedom", tails.freedom);
+        }
+        match self.outliers().len() {
+            0 => words,
+            count => format!("{words}; {count} wild row{} set aside", if count == 1 { "" } else { "s" }),
+        }
+    }
+
+    /// A polynomial as a formula in `x` to paste into a spreadsheet, with every digit.
+    ///
+    /// Where powers of x would cancel, as with dates, it is in powers of the distance from the middle
+    /// of the data. `None` for other bases, and if neither form gives the curve to nine digits.
+    pub fn equation(&self) -> Option<String> {
+        let (span, x) = (self.fit.curve.spans[0], if self.fit.warp.is_some() { "ln(x)" } else { "x" });
+        let grid = span.grid(33);
+        matches!(self.basis(), Family::Polynomial(_) | Family::Monomial(_)).then_some(())?;
+        let curve: ndarray::Array1<f64> =
+            self.fit.curve.along(&grid, Reading::VALUE).iter().map(|at| at.mean).collect();
+        let tolerance = 1e-9 * curve.fold(0.0, |most, value| value.abs().max(most));
+        let formula = |origin: f64| {
+            let powers = self.powers_about(origin)?.coefficients;
+            let value = |x: f64| {
+                powers.iter().enumerate().map(|(power, c)| c * (x - origin).powi(power as i32)).sum::<f64>()
+            };
+            let variable = if origin == 0.0 { x.into() } else { format!("({x} {})", signed(-origin)) };
+            let term = |(power, &c): (usize, &f64)| match power {
+                0 => format!("{c:?}"),
+                1 => format!(" {}*{variable}", signed(c)),
+                _ => format!(" {}*{variable}^{power}", signed(c)),
+            };
+            let is_faithful =
+                grid.iter().zip(&curve).all(|(&x, curve)| (value(x) - curve).abs() <= tolerance);
+            is_faithful.then(|| powers.iter().enumerate().map(term).collect::<String>())
+        };
+        // A spreadsheet keeps 15 digits of what is typed, so the origin must be short.
+        let step = 10f64.powf((span.length() / 10.0).log10().floor());
+        let middle = || Rounded((span.at(0.5) / step).round() * step, 15).to_string().parse().ok();
+        let formula = formula(0.0).or_else(|| formula(middle()?))?;
+        Some(match self.fit.noise.link {
+            Link::Identity => formula,
+            Link::Log { gain } => format!("{gain:?}*exp({formula})"),
+            Link::Counts { .. } => format!("exp({formula})"),
+        })
+    }
+}
+
+fn signed(value: f64) -> String {
+    format!("{} {:?}", if value < 0.0 { '-' } else { '+' }, value.abs())
+}
+
+impl fmt::Display for Model {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.describe(|x| Rounded(x, 4).to_string())
+            .iter()
+            .try_for_each(|(topic, text)| writeln!(out, "{topic:<11}{text}"))
+    }
+}

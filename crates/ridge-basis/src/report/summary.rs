@@ -1,0 +1,152 @@
+//! The report of a fit, in words and as JSON.
+
+use ridge_basis_basis::{Bias, Family};
+use ridge_basis_evidence::Stop;
+use ridge_basis_io::{Column, Kind};
+use serde_json::{Value, json};
+
+use super::analysis::Analysis;
+use crate::rounded::Rounded;
+
+impl Analysis<'_> {
+    /// The report of `ridge fit --json`, in which an infinite value is null.
+    pub fn to_json(&self) -> Value {
+        let (model, table) = (self.model(), self.table);
+        let tuning = model.tuning();
+        let trace = tuning
+            .trace
+            .iter()
+            .map(|step| json!({"gamma": step.gamma, "alpha": step.alpha, "beta": step.beta}));
+        let (coefficients, coefficient_sd) = (model.coefficients(), model.coefficient_sd());
+        let interval = model.intervals(&coefficients, &coefficient_sd, self.level);
+        let mut report = json!({
+            "source": table.source.to_string(),
+            "x": table.x_columns.iter().map(|column| &column.name).collect::<Vec<_>>(),
+            "y": table.y_column.name,
+            "rows": tuning.rows,
+            "skipped": table.source.skipped(),
+            "basis": match model.basis() {
+                Family::Gaussian(basis) => json!({"kind": "gaussian", "width": basis.width(), "centres": basis.centres()}),
+                Family::Sigmoid(basis) => json!({"kind": "sigmoid", "scale": basis.scale(), "centres": basis.centres()}),
+                Family::Polynomial(basis) => json!({"kind": "polynomial", "degree": basis.degree()}),
+                Family::Monomial(basis) => json!({"kind": "monomial", "degree": basis.degree()}),
+                Family::Linear(_) => json!({"kind": "linear"}),
+                _ => json!({"kind": "auto"}),
+            },
+            "coefficients": coefficients.as_slice(),
+            "coefficient_sd": coefficient_sd.as_slice(),
+            "level": self.level.probability(),
+            "coefficient_lower": interval.lower.as_slice(),
+            "coefficient_upper": interval.upper.as_slice(),
+            "lambda": tuning.lambda,
+            "alpha": tuning.alpha,
+            "beta": tuning.beta,
+            "gamma": tuning.gamma,
+            "log_evidence": tuning.log_evidence,
+            "rank": tuning.rank,
+            "stop": (tuning.stop != Stop::Averaged).then(|| tuning.stop.to_string()),
+            "noise_sd": tuning.noise_sd,
+            "rmse": tuning.rmse,
+            "loo_rmse": self.diagnostics.loo_rmse,
+            "gcv": tuning.gcv(),
+            "r_squared": self.diagnostics.r_squared,
+            "degrees_of_freedom": model.degrees_of_freedom(),
+            "trace": trace.collect::<Vec<_>>(),
+            "warnings": self.warnings(),
+        });
+        let (periods, noise) = (model.periods(), &model.fit.noise);
+        report["periods"] = periods.iter().map(|cycle| cycle.period).collect();
+        report["period_sd"] = periods.iter().map(|cycle| cycle.sd).collect();
+        report["period_size"] = periods.iter().map(|cycle| cycle.size).collect();
+        report["steps"] = model.steps().into();
+        report["outliers"] = model.outliers().iter().map(|&row| table.source.line_of(row)).collect();
+        report["noise"] = model.noise().iter().map(|noise| noise.to_string()).collect();
+        report["correlation_length"] = noise.track.as_ref().map(|track| track.correlation.length).into();
+        report["log_x_origin"] = model.log_x().into();
+        report["log_y"] = model.log_y().into();
+        if self.data.known_noise().is_some() {
+            report["reduced_chi_squared"] = json!(self.diagnostics.reduced_chi_squared);
+        }
+        if let Some(powers) = model.powers() {
+            let interval = model.intervals(&powers.coefficients, &powers.sd, self.level);
+            report["powers"] = json!(powers.coefficients.to_vec());
+            report["powers_sd"] = json!(powers.sd.to_vec());
+            report["powers_lower"] = json!(interval.lower.to_vec());
+            report["powers_upper"] = json!(interval.upper.to_vec());
+        }
+        report
+    }
+
+    /// The report, as `(topic, sentence)`.
+    pub fn describe(&self) -> Vec<(&'static str, String)> {
+        let (table, model) = (self.table, self.model());
+        let place = |x: f64| self.fitted.place(x);
+        let column = |column: &Column| {
+            if column.is_row_number() {
+                "the row's number".into()
+            } else {
+                format!("{} (column {})", column.name, column.position)
+            }
+        };
+        let x = match &table.x_columns[..] {
+            [only] => format!(
+                "{}, from {} to {}",
+                column(only),
+                place(model.spans()[0].low),
+                place(model.spans()[0].high)
+            ),
+            [first, .., last] if table.x_columns.len() > 4 => {
+                format!("{} columns, {} to {}", table.x_columns.len(), column(first), column(last))
+            }
+            all => all.iter().map(column).collect::<Vec<_>>().join(", "),
+        };
+        let skipped = Some(table.source.skipped())
+            .filter(|&rows| rows > 0)
+            .map_or_else(String::new, |rows| format!(", {rows} skipped"));
+        let mut lines = vec![
+            ("data", format!("{}: {} rows{skipped}", table.source, table.y.len())),
+            ("x", x),
+            ("y", column(&table.y_column)),
+        ];
+        lines.extend(table.sigma_column.as_ref().map(|sigma| ("sigma", column(sigma))));
+        lines.extend(model.describe_in(&place, &|length, digits| self.fitted.length(length, digits)));
+        let (rmse, loo_rmse) = (Rounded(model.tuning().rmse, 4), Rounded(self.diagnostics.loo_rmse, 4));
+        lines.push((
+            "error",
+            format!("{rmse} on the fitted rows, {loo_rmse} on each row left out (root mean square)"),
+        ));
+        lines.push(("quality", self.quality()));
+        let counting = self.unit_of_x().map_or_else(String::new, |unit| format!("   ({unit})"));
+        lines.extend(model.equation().map(|equation| ("equation", format!("y = {equation}{counting}"))));
+        lines
+    }
+
+    /// What x counts in a formula, where a spreadsheet would count otherwise.
+    pub(crate) fn unit_of_x(&self) -> Option<&'static str> {
+        let has_dates = self.table.x_columns.iter().any(|column| column.kind == Kind::Date);
+        has_dates.then_some("x in days since 1970-01-01")
+    }
+
+    fn quality(&self) -> String {
+        let mut figures = Vec::new();
+        if let Some(r_squared) = self.diagnostics.r_squared {
+            // Close to 1, the digits that matter are those after the nines.
+            let nines = (-(1.0 - r_squared).log10()).clamp(0.0, 9.0) as usize;
+            let about = if self.model().bias() == Bias::None { " (about zero)" } else { "" };
+            figures.push(format!("R² = {}{about}", Rounded(r_squared, 3 + nines)));
+        }
+        if let Some(chi_squared) = self.diagnostics.reduced_chi_squared {
+            figures.push(format!("reduced χ² = {}", Rounded(chi_squared, 4)));
+        }
+        let freedom = (10.0 * self.model().degrees_of_freedom()).round() / 10.0;
+        figures.push(format!("{freedom} degree{} of freedom", if freedom == 1.0 { "" } else { "s" }));
+        figures.join(", ")
+    }
+}
+
+impl std::fmt::Display for Analysis<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.describe().iter().try_for_each(|(topic, text)| writeln!(out, "{topic:<11}{text}"))?;
+        self.formula_terms().map_or(Ok(()), |terms| write!(out, "\n{terms}"))
+    }
+}

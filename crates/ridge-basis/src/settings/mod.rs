@@ -1,0 +1,8 @@
+//! What to fit and how: the settings, and everything that runs them.
+
+pub(crate) mod builder;
+mod plan;
+pub(crate) mod run;
+pub(crate) mod scan;
+pub(crate) mod script;
+pub(crate) mod stream;

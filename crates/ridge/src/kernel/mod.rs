@@ -1,0 +1,12 @@
+//! Arithmetic that knows nothing of bases or rows: vector code, threads and the back end.
+
+pub(crate) mod backend;
+pub(crate) mod block;
+pub(crate) mod chebyshev;
+pub(crate) mod extents;
+pub(crate) mod householder;
+pub(crate) mod jacobi;
+pub(crate) mod matrix;
+pub mod memory;
+pub mod parallel;
+pub(crate) mod scaling;

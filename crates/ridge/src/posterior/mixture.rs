@@ -1,0 +1,184 @@
+//! The posterior of the curve: one basis, or an average of several.
+
+use ndarray::{Array2, ArrayView2, Axis, aview1};
+use rayon::prelude::*;
+use ridge_basis_basis::{Basis, Span};
+
+use super::coefficients::Posterior;
+use super::estimate::Estimate;
+use super::reading::{Reading, Shares};
+use super::unseen::Unseen;
+
+/// Curves, each with its share of the probability.
+#[derive(Debug, Clone)]
+pub struct Mixture<B> {
+    /// At least one, most probable first.
+    pub components: Vec<Component<B>>,
+    /// The range of the data in each x column.
+    pub spans: Vec<Span>,
+    /// What is added to every one of them beyond the data.
+    pub unseen: Unseen,
+}
+
+/// One curve of a [`Mixture`].
+#[derive(Debug, Clone)]
+pub struct Component<B> {
+    /// Its probability.
+    pub share: f64,
+    /// Its functions.
+    pub basis: B,
+    /// The posterior of their weights.
+    pub posterior: Posterior,
+    /// The standard deviation of a row of weight 1, as the posterior has it.
+    pub noise_sd: f64,
+}
+
+impl<B> Mixture<B> {
+    /// The same curves on another type of basis.
+    pub fn map<C>(self, mut convert: impl FnMut(B) -> C) -> Mixture<C> {
+        let converted = |Component { share, basis, posterior, noise_sd }| Component {
+            share,
+            basis: convert(basis),
+            posterior,
+            noise_sd,
+        };
+        Mixture {
+            components: self.components.into_iter().map(converted).collect(),
+            spans: self.spans,
+            unseen: self.unseen,
+        }
+    }
+}
+
+impl<B: Basis> Mixture<B> {
+    /// One curve alone.
+    pub fn of(basis: B, posterior: Posterior, noise_sd: f64, spans: Vec<Span>) -> Self {
+        Self {
+            components: vec![Component { share: 1.0, basis, posterior, noise_sd }],
+            spans,
+            unseen: Unseen::default(),
+        }
+    }
+
+    fn mix(&self, of_component: impl Fn(&Component<B>) -> Vec<Estimate>) -> Vec<Estimate> {
+        if let [only] = &self.components[..] {
+            return of_component(only);
+        }
+        let all: Vec<_> = self.components.iter().map(of_component).collect();
+        let shares = || self.components.iter().map(|component| component.share);
+        (0..all[0].len()).map(|row| Estimate::average(shares().zip(all.iter().map(|own| own[row])))).collect()
+    }
+
+    /// A reading of the curve at each row, on this thread.
+    pub fn at(&self, x: ArrayView2<f64>, reading: Reading) -> Vec<Estimate> {
+        let mut estimates = self.mix(|own| own.posterior.at(&own.basis, x, reading, self.spans[0]));
+        if !self.unseen.bumps.is_empty() {
+            self.unseen.widen(&x.column(0).to_vec(), reading, &mut estimates);
+        }
+        estimates
+    }
+
+    /// The curve at each row, with the root of the leverage of a row of weight 1 in place of its `sd`.
+    pub(crate) fn leverages(&self, x: ArrayView2<f64>) -> Vec<Estimate> {
+        let mut sums = vec![Estimate::default(); x.nrows()];
+        for own in &self.components {
+            for (sum, at) in
+                sums.iter_mut().zip(own.posterior.at(&own.basis, x, Reading::VALUE, self.spans[0]))
+            {
+                sum.mean += own.share * at.mean;
+                sum.sd += if at.sd > 0.0 { own.share * (at.sd / own.noise_sd).powi(2) } else { 0.0 };
+            }
+        }
+        sums.iter_mut().for_each(|sum| sum.sd = sum.sd.sqrt());
+        sums
+    }
+
+    /// How many rows are worth a thread's task when each is evaluated in full.
+    pub(crate) fn task_rows(&self) -> usize {
+        let first = &self.components[0];
+        if first.posterior.is_sparse() {
+            1024
+        } else {
+            ((1 << 22) / (first.basis.count() + 32).pow(2)).max(64)
+        }
+    }
+
+    /// [`at`](Self::at) for one column, on all threads.
+    pub fn along(&self, x: &[f64], reading: Reading) -> Vec<Estimate> {
+        self.in_tasks(x, |first, x| self.at(x, reading.from(first)))
+    }
+
+    /// Calls `evaluate` on runs of `x`, with the first row of each.
+    pub(crate) fn in_tasks(
+        &self,
+        x: &[f64],
+        evaluate: impl Fn(usize, ArrayView2<f64>) -> Vec<Estimate> + Sync,
+    ) -> Vec<Estimate> {
+        let length = self.task_rows();
+        let task = |(index, x): (usize, &[f64])| evaluate(index * length, aview1(x).insert_axis(Axis(1)));
+        if x.len() <= length {
+            task((0, x))
+        } else {
+            x.par_chunks(length).enumerate().flat_map_iter(task).collect()
+        }
+    }
+
+    /// The finest scale of any of the bases on `span`.
+    pub fn finest_scale(&self, span: Span) -> Option<f64> {
+        let near = self.unseen.bumps.iter().filter(|own| own.bump.support().overlaps(span));
+        let unseen = near.map(|own| own.bump.width).fold(f64::INFINITY, f64::min);
+        self.components.iter().try_fold(unseen, |finest, own| Some(finest.min(own.basis.finest_scale(span)?)))
+    }
+
+    /// The integral over `span` of the shares of the value in `shares`.
+    pub fn integral(&self, span: Span, shares: Shares) -> Estimate {
+        let entry = |basis: &B, place: usize| match place.checked_sub(1) {
+            None => shares.trend[0] * span.length(),
+            Some(function) => shares.apply(basis.is_cyclic(function), |_| basis.integral(function, span)),
+        };
+        self.functional(entry, self.unseen.sd_of(|bump| shares.trend[0] * bump.integral(span)))
+    }
+
+    /// The sum of the shares of the value in `shares`, over the points `x`, which ascend.
+    pub fn sum(&self, x: &[f64], shares: &[Shares]) -> Estimate {
+        let within =
+            |span: Span| x.partition_point(|&x| x < span.low)..x.partition_point(|&x| x <= span.high);
+        let entry = |basis: &B, place: usize| {
+            let rows: Vec<_> =
+                within(place.checked_sub(1).map_or(Span::ALL, |function| basis.support(function))).collect();
+            let (mut column, first) = (vec![0.0; rows.len()], rows.first().copied().unwrap_or(0));
+            Reading::ByRow(shares).column(
+                basis,
+                place,
+                self.spans[0],
+                &rows,
+                &x[first..][..rows.len()],
+                &mut column,
+            );
+            column.iter().sum()
+        };
+        let unseen = self.unseen.sd_of(|bump| {
+            within(bump.support()).map(|row| shares[row].trend[0] * bump.derivative(0, x[row])).sum()
+        });
+        self.functional(entry, unseen)
+    }
+
+    /// A linear functional, given its entry for each place of a basis and its doubt from the unseen part.
+    fn functional(&self, entry: impl Fn(&B, usize) -> f64, unseen_sd: f64) -> Estimate {
+        let row = |basis: &B| Array2::from_shape_fn((1, basis.count() + 1), |(_, place)| entry(basis, place));
+        let Estimate { mean, sd } = self.mix(|own| own.posterior.of(row(&own.basis)))[0];
+        Estimate { mean, sd: Estimate::in_quadrature(sd, unseen_sd) }
+    }
+
+    /// A curve drawn from the posterior, given a uniform number and a source of standard normal ones.
+    pub fn draw(&self, x: ArrayView2<f64>, mut uniform: f64, normal: &mut dyn FnMut() -> f64) -> Vec<f64> {
+        let is_drawn = |own: &&Component<B>| {
+            uniform -= own.share;
+            uniform < 0.0
+        };
+        let own = self.components.iter().find(is_drawn).unwrap_or(&self.components[0]);
+        let mut curve = own.posterior.curve_of(&own.basis, own.posterior.draw(normal).view(), x);
+        self.unseen.add_draw(&x.column(0).to_vec(), normal, &mut curve);
+        curve
+    }
+}

@@ -1,0 +1,13 @@
+//! The posterior of the coefficients, in each way that it is stored, and of the curve.
+
+pub(crate) mod axes;
+pub(crate) mod centred;
+pub(crate) mod coefficients;
+pub(crate) mod estimate;
+pub(crate) mod evaluator;
+mod interpolant;
+pub(crate) mod mixture;
+pub(crate) mod reading;
+pub(crate) mod sparse;
+pub(crate) mod spread;
+pub(crate) mod unseen;

@@ -1,0 +1,103 @@
+//! Correlated rows, and the filter that makes them independent.
+
+/// Noise of variance 1, of which a share is correlated as `exp(−|Δx| / length)` and the rest is white.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Correlation {
+    /// The distance over which the correlation falls to 1/e.
+    pub length: f64,
+    /// Below 1, so that rows at one x can differ.
+    pub share: f64,
+}
+
+/// Kalman's filter for a [`Correlation`], along rows in order of x. It applies the inverse of the
+/// Cholesky factor of their covariance, with one number of state for each column that it whitens.
+#[derive(Debug, Clone, Copy)]
+pub struct Filter {
+    correlation: Correlation,
+    /// The last row's x.
+    pub(crate) x: f64,
+    /// The variance of the correlated part there, given the rows so far.
+    pub(crate) variance: f64,
+    /// The last step in x and its decay: on an even grid `exp` is needed once.
+    last_step: f64,
+    last_decay: f64,
+}
+
+/// What the [`Filter`] does at one row.
+#[derive(Debug, Clone, Copy)]
+pub struct Gain {
+    /// The correlation with the row before.
+    pub decay: f64,
+    /// The share of a surprise that goes to the state.
+    pub share: f64,
+    /// One over the standard deviation of a surprise.
+    pub scale: f64,
+}
+
+impl Filter {
+    /// Steps that agree this closely differ by the rounding of x.
+    const SAME_STEP: f64 = 1e-12;
+
+    /// The filter before any row.
+    pub fn new(correlation: Correlation) -> Self {
+        Self {
+            correlation,
+            x: f64::NEG_INFINITY,
+            variance: correlation.share,
+            last_step: 0.0,
+            last_decay: 1.0,
+        }
+    }
+
+    /// What it filters.
+    pub fn correlation(&self) -> Correlation {
+        self.correlation
+    }
+
+    /// The variance of the correlated part at the last row, given the rows so far.
+    pub fn variance(&self) -> f64 {
+        self.variance
+    }
+
+    /// Goes on from a row at `x` that left this variance.
+    pub(crate) fn resume(&mut self, x: f64, variance: f64) {
+        *self = Self { x, variance, ..Self::new(self.correlation) };
+    }
+
+    /// Moves on to a row at `x`.
+    #[inline]
+    pub fn advance(&mut self, x: f64) -> Gain {
+        let (Correlation { length, share }, step) = (self.correlation, x - self.x);
+        let is_same = (step / self.last_step - 1.0).abs() < Self::SAME_STEP;
+        if !is_same {
+            (self.last_step, self.last_decay) = (step, (-step / length).exp());
+        }
+        let decay = self.last_decay;
+        let expected = share + decay * decay * (self.variance - share);
+        let per_total = (expected + (1.0 - share)).recip();
+        (self.x, self.variance) = (x, expected * (1.0 - share) * per_total);
+        Gain { decay, share: expected * per_total, scale: per_total.sqrt() }
+    }
+}
+
+impl Gain {
+    /// That of independent rows.
+    pub(crate) const NONE: Self = Self { decay: 0.0, share: 0.0, scale: 1.0 };
+
+    /// A column's whitened value at this row. `state` is the column's own, and starts at zero.
+    #[inline(always)]
+    pub fn whiten(self, value: f64, state: &mut f64) -> f64 {
+        let expected = self.decay * *state;
+        *state = expected + self.share * (value - expected);
+        // Subnormal numbers are slow, and a state that has died away would end among them.
+        if state.abs() < 1e-100 {
+            *state = 0.0;
+        }
+        (value - expected) * self.scale
+    }
+
+    /// What is left of the state after this row, if the column is zero there.
+    pub(crate) fn memory(self) -> f64 {
+        self.decay * (1.0 - self.share)
+    }
+}

@@ -1,0 +1,6 @@
+//! The rows to fit, as they are given and in order of x.
+
+pub(crate) mod correlation;
+pub(crate) mod data;
+pub(crate) mod points;
+pub(crate) mod sorted;

@@ -1,0 +1,205 @@
+use std::sync::{Arc, OnceLock};
+
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip, s};
+use ridge_basis_basis::Bias;
+
+use super::design::Design;
+use crate::error::Error;
+use crate::kernel::householder::fold_rows;
+use crate::kernel::matrix::row_lengths;
+use crate::kernel::parallel;
+use crate::kernel::scaling::{ROUNDING, unit_near};
+use crate::posterior::centred::Centred;
+use crate::posterior::coefficients::{Posterior, Storage};
+use crate::posterior::spread::Spread;
+use crate::reduce::solver::Solver;
+use crate::reduce::summary::Summary;
+use crate::solve::system::{Solution, Units};
+
+/// The [`System`](crate::System) `min ‖z − Aw‖² + leftover + λ‖w‖²` of a summary, with a free bias removed.
+#[derive(Debug, Clone)]
+pub struct Dense {
+    pub(super) design: Arc<Design>,
+    pub(super) z: Array1<f64>,
+    pub(super) leftover: f64,
+    /// For each column of `A`, its place among the coefficients, where the bias is 0.
+    pub(super) places: Vec<usize>,
+    /// For each coefficient, what its function was multiplied by; zero if it is left out.
+    pub(super) gains: Array1<f64>,
+    /// A sum of squares at or below this is rounding error.
+    exact: f64,
+    /// The weighted means of the functions and the target, and `1/Σw`, under a free bias; else zeros.
+    pub(super) centre: Array1<f64>,
+    pub(super) level: f64,
+    pub(super) bias_variance: f64,
+    pub(super) units: Units,
+}
+
+impl Dense {
+    /// States the problem. With `standardize`, the penalty is on columns of unit mean square.
+    pub fn new(summary: &Summary, bias: Bias, standardize: bool, solver: Solver) -> Self {
+        let root = &summary.root;
+        let (target, free, triangular) = (root.ncols() - 1, bias == Bias::Free, root.is_square());
+        let (first_row, first) = (usize::from(free), usize::from(bias != Bias::Penalized));
+        let (body, count, root_weight) = (root.slice(s![first_row.., first..]), target - first, root[[0, 0]]);
+
+        // A column whose variation is within the rounding error of its mean is constant.
+        let lengths = row_lengths(body.t());
+        let mean_part = |j: usize| if free { root[[0, j + first]].abs() } else { 0.0 };
+        let rounding = Array1::from_shape_fn(count + 1, |j| ROUNDING * lengths[j].max(mean_part(j)));
+        let varies = |j: usize| lengths[j] > rounding[j].max(1e-307);
+        let largest = (0..count).filter(|&j| varies(j)).map(|j| lengths[j]).fold(0.0, f64::max);
+        let root_lambda = if standardize { root_weight } else { unit_near(largest) };
+        let target_unit = unit_near(lengths[count].max(rounding[count]));
+        let factors = Array1::from_shape_fn(count + 1, |j| match varies(j) {
+            false => 0.0,
+            true if j == count => target_unit.recip(),
+            true => if standardize { lengths[j] } else { root_lambda }.recip(),
+        });
+        let mut gains = Array1::zeros(target);
+        // A function that the rows do not reach keeps its prior, if there is a scale to give it one.
+        gains.slice_mut(s![first..]).assign(
+            &factors.slice(s![..count]).mapv(|factor| if standardize { factor } else { root_lambda.recip() }),
+        );
+
+        let (a, z, leftover) = if triangular {
+            let mut triangle = scale_columns(root.slice(s![first.., first..]), factors.view());
+            if bias == Bias::None {
+                fold_rows(&mut triangle, (&body.slice(s![..1, ..]) * &factors).view());
+            }
+            split_triangle(&triangle)
+        } else {
+            (
+                scale_columns(body.slice(s![.., ..count]), factors.slice(s![..count])),
+                &body.column(count) * factors[count],
+                0.0,
+            )
+        };
+        let means = if free { &root.row(0) / root_weight } else { Array1::zeros(root.ncols()) };
+        let total_weight = free.then_some(root_weight * root_weight);
+        let design = Design {
+            a: a.into(),
+            triangular,
+            lengths: (lengths * &factors).slice_move(s![..count]),
+            rounding: (&rounding * &factors).slice_move(s![..count]),
+            solver,
+            rows: summary.rows,
+            decomposition: OnceLock::new(),
+        };
+        let units = Units {
+            target: target_unit,
+            root_lambda,
+            known_noise: summary.absolute.then_some(summary.typical_sigma),
+            rows: summary.rows,
+            bias_weight: total_weight,
+            ln_det: summary.ln_det,
+        };
+        Self {
+            design: Arc::new(design),
+            z,
+            leftover,
+            places: (first..target).collect(),
+            gains,
+            exact: (rounding[count] / target_unit).powi(2),
+            centre: means.slice(s![..target]).to_owned(),
+            level: means[target],
+            bias_variance: total_weight.map_or(0.0, f64::recip),
+            units,
+        }
+    }
+
+    /// The same system, which shares the decomposition of `other` if their matrices are the same: as they
+    /// are for [several targets](Summary::of_targets) of the same rows.
+    #[must_use]
+    pub fn sharing(self, other: &Self) -> Self {
+        if self.design.a == other.design.a {
+            Self { design: Arc::clone(&other.design), ..self }
+        } else {
+            self
+        }
+    }
+
+    pub(super) fn with_columns_scaled(&self, factors: ArrayView1<f64>) -> Self {
+        let design = &self.design;
+        let kept: Vec<_> = (0..self.places.len()).filter(|&j| factors[j] > 0.0).collect();
+        let pick = |values: &Array1<f64>| kept.iter().map(|&j| values[j] * factors[j]).collect();
+        let mut a = Array2::from_shape_fn((design.a.nrows(), kept.len()), |(i, k)| {
+            design.a[[i, kept[k]]] * factors[kept[k]]
+        });
+        let (mut z, mut leftover, mut triangular) = (self.z.clone(), self.leftover, design.triangular);
+        if kept.len() < a.nrows() {
+            let size = kept.len();
+            let mut triangle = Array2::zeros((size + 1, size + 1));
+            a.push_column(z.view()).expect("equal heights");
+            fold_rows(&mut triangle, a.view());
+            let unfitted;
+            (a, z, unfitted) = split_triangle(&triangle);
+            (leftover, triangular) = (leftover + unfitted, true);
+        }
+        let mut gains = self.gains.clone();
+        self.places.iter().zip(factors).for_each(|(&place, factor)| gains[place] *= factor);
+        let (places, centre) = (kept.iter().map(|&j| self.places[j]).collect(), self.centre.clone());
+        let design = Design {
+            a: a.into(),
+            triangular,
+            lengths: pick(&design.lengths),
+            rounding: pick(&design.rounding),
+            solver: design.solver,
+            rows: design.rows,
+            decomposition: OnceLock::new(),
+        };
+        Self { design: Arc::new(design), z, leftover, places, gains, centre, ..*self }
+    }
+
+    pub(crate) fn beyond_rounding(&self, square: f64) -> f64 {
+        if square > self.exact { square } else { 0.0 }
+    }
+
+    pub(super) fn posterior_of(
+        &self,
+        solution: Solution<Spread>,
+        noise_sd: f64,
+        prior_sd: f64,
+    ) -> Result<Posterior, Error> {
+        let mut mean = Array1::zeros(self.gains.len());
+        for (&place, weight) in self.places.iter().zip(&solution.weights) {
+            mean[place] = weight * self.gains[place] * self.units.target;
+        }
+        mean[0] += self.level - self.centre.dot(&mean);
+        let noise = if noise_sd.is_finite() { noise_sd } else { 1.0 };
+        let centred = Centred {
+            centre: self.centre.clone(),
+            level: (self.bias_variance > 0.0).then_some(self.level),
+            bias_sd: self.bias_variance.sqrt() * noise,
+            places: self.places.clone(),
+            gains: self.gains.select(Axis(0), &self.places),
+            spread: solution.root.scaled(noise, prior_sd),
+        };
+        Posterior::new(
+            mean,
+            noise_sd.is_finite().then_some(self.units.target),
+            Storage::Centred(Box::new(centred)),
+        )
+    }
+}
+
+/// The matrix with each column multiplied by its factor, stored by rows.
+fn scale_columns(matrix: ArrayView2<f64>, factors: ArrayView1<f64>) -> Array2<f64> {
+    let mut scaled = Array2::zeros(matrix.dim());
+    parallel::for_rows(scaled.view_mut(), |first, mut out| {
+        for (row, out) in (first..).zip(out.rows_mut()) {
+            Zip::from(out)
+                .and(matrix.row(row))
+                .and(factors)
+                .for_each(|out, entry, factor| *out = entry * factor);
+        }
+    });
+    scaled
+}
+
+/// `A`, `z` and the leftover, from the triangle of `[Φ t]`.
+fn split_triangle(triangle: &Array2<f64>) -> (Array2<f64>, Array1<f64>, f64) {
+    let size = triangle.nrows() - 1;
+    let a = scale_columns(triangle.slice(s![..size, ..size]), Array1::ones(size).view());
+    (a, triangle.slice(s![..size, size]).to_owned(), triangle[[size, size]].powi(2))
+}
