@@ -43,7 +43,8 @@ pub enum Error {
     },
     /// The rows are too far apart to show a cycle that was given.
     #[error(
-        "a period of {period} is shorter than these x can show; the shortest is {shortest:.3e}, twice their spacing"
+        "a period of {period} is shorter than these x can show; the shortest is {}, twice their spacing",
+        *shortest as f32
     )]
     ShortPeriod {
         /// The period.

@@ -46,7 +46,9 @@ fn fan(average: &Average, edge: f64, reach: f64) -> Vec<UnseenBump> {
     let bump = |distance: f64| {
         let centre = edge + distance.copysign(reach);
         let short_of = |(member, wanted): (&Member, &f64)| {
-            member.share * (wanted - prior_variance(member, centre)).max(0.0)
+            member.share
+                * ((wanted - prior_variance(member, centre)).max(0.0)
+                    + undamped_variance(member, edge, centre))
         };
         let shortfall: f64 = average.members.iter().zip(&at_edge).map(short_of).sum();
         let sd = (shortfall / gain).sqrt() * average.patches.frame().unit;
@@ -56,13 +58,25 @@ fn fan(average: &Average, edge: f64, reach: f64) -> Vec<UnseenBump> {
     distances.take_while(|&distance| distance < reach.abs()).filter_map(bump).collect()
 }
 
-/// A member's rungs, each with the gains of its functions.
-fn rungs(member: &Member) -> impl Iterator<Item = (&Rung, &[f64])> {
+/// A member's terms, each with the gains of its functions.
+fn terms(member: &Member) -> impl Iterator<Item = (&Family, &[f64])> {
     let mut gains = &member.gains[..];
-    member.basis.terms().iter().filter_map(move |term| {
-        let own = gains.split_off(..term.count())?;
-        if let Family::Rung(rung) = term { Some((rung, own)) } else { None }
-    })
+    member.basis.terms().iter().filter_map(move |term| Some((term, gains.split_off(..term.count())?)))
+}
+
+fn rungs(member: &Member) -> impl Iterator<Item = (&Rung, &[f64])> {
+    terms(member)
+        .filter_map(|(term, gains)| if let Family::Rung(rung) = term { Some((rung, gains)) } else { None })
+}
+
+/// A damped line may not level off after all. With this variance at `x`, the band takes in the line that
+/// goes straight on from `edge`, up to where that is a whole rise ahead.
+fn undamped_variance(member: &Member, edge: f64, x: f64) -> f64 {
+    let of_line = |(line, gains): (&Family, &[f64])| {
+        let straight = line.value(0, &[edge]) + line.derivative(0, 1, edge, Span::ALL) * (x - edge);
+        ((straight - line.value(0, &[x])).abs().min(1.0) * gains[0] * member.noise_sd).powi(2)
+    };
+    terms(member).filter(|(term, _)| matches!(term, Family::Trend(_))).map(of_line).sum()
 }
 
 /// The indices of a rung's places whose Gaussians reach `x`.

@@ -11,7 +11,12 @@ pub(super) const PER_OCTAVE: i32 = 4;
 pub(super) const SMOOTH_OVERLAP: f64 = 2.0;
 /// The prior probability of a ratio of signal to noise above r falls as `r^−TAIL`: slowly, as data span many.
 pub(super) const TAIL: f64 = 0.3;
-/// The step in the logarithm of that ratio, which the evidence seldom fixes more closely.
+/// The prior odds of a width fall as this power of its share of the range. Were they even, a curve as rough
+/// as the rows would often be taken where the noise is only correlated.
+pub(super) const WIDTH_POWER: f64 = 0.5;
+/// Under correlated noise a lone width spans at least this many rows, or the two would trade places.
+pub(super) const ROWS_ABOVE_NOISE: f64 = 5.0;
+/// The step in the logarithm of the ratio of signal to noise, which the evidence seldom fixes more closely.
 pub(super) const RATIO_STEP: f64 = 0.5;
 /// Its bounds, in steps: from 1/50 to 10¹⁰.
 pub(super) const RATIOS: RangeInclusive<i32> = -8..=46;
@@ -48,6 +53,8 @@ pub(super) const ROUNDS_BEFORE_VARYING: usize = 3;
 /// A change in log evidence that ends re-estimation, and one that ends the first look at a hypothesis.
 pub(super) const SETTLED: f64 = 0.1;
 pub(super) const SCOUTED: f64 = 1.0;
+/// The change before that one must have been below this.
+pub(super) const CALM: f64 = 20.0;
 /// The most rounds of that first look. Counts among zeros need them all.
 pub(super) const SCOUT_ROUNDS: usize = 7;
 /// With a prior any wider beside the noise, the leverages would be rounding error.
@@ -65,13 +72,20 @@ pub(super) const MOST_MEMBERS: usize = 48;
 
 pub(super) const AGAINST_CORRELATION: f64 = 2.3;
 pub(super) const AGAINST_WARP: f64 = 2.5;
-pub(super) const AGAINST_LINK: f64 = 1.5;
+pub(super) const AGAINST_VARYING: f64 = 3.0;
+/// For each power of the level in the noise's variance. Too high a power is the worse mistake: it slights
+/// the high rows, where the errors are largest.
+pub(super) const AGAINST_POWER: f64 = 2.5;
 /// For each cycle, beyond what it costs to pick its period from all that could be.
-pub(super) const AGAINST_CYCLE: f64 = 2.0;
+pub(super) const AGAINST_CYCLE: f64 = 4.5;
 /// Correlated noise reaches over at most this share of the range. What is slower is the curve.
 pub(super) const LONGEST_NOISE: f64 = 1.0 / 15.0;
 /// A curve of more effective parameters than this may be correlated noise in disguise.
 pub(super) const WIGGLY: f64 = 9.0;
+/// It must also have this share of the rows' freedom: a smaller one leaves the correlation in the residuals.
+pub(super) const WIGGLY_SHARE: f64 = 0.02;
+/// A curve that takes this share of the rows' freedom also hides how their noise changes.
+pub(super) const HIDING_SHARE: f64 = 0.25;
 /// The scale of y is in question only if its largest value is this many times its least. An offset of
 /// ordinary data then changes nothing.
 pub(super) const LEVELS_DIFFER: f64 = 1.8;

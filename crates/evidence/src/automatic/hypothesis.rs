@@ -5,7 +5,9 @@ use std::sync::OnceLock;
 use ridge_basis_basis::{Span, Warp};
 use ridge_basis_ridge::{Correlation, Frame};
 
-use super::constants::{AGAINST_CORRELATION, AGAINST_LINK, AGAINST_WARP, CLOSED_REPEATS, LONGEST_NOISE};
+use super::constants::{
+    AGAINST_CORRELATION, AGAINST_POWER, AGAINST_VARYING, AGAINST_WARP, CLOSED_REPEATS, LONGEST_NOISE,
+};
 use super::draft::Terms;
 use super::jumps;
 use super::problem::Ground;
@@ -25,6 +27,8 @@ pub(super) struct Hypothesis {
     pub(super) warp: Option<usize>,
     pub(super) level: Level,
     pub(super) is_correlated: bool,
+    /// Whether the noise varies from the start, and not only once the residuals show it.
+    pub(super) is_varying: bool,
     pub(super) has_steps: bool,
     pub(super) periods: Vec<f64>,
 }
@@ -69,6 +73,7 @@ impl Setting<'_> {
             warp,
             level,
             is_correlated,
+            is_varying: self.request.asks(Noise::Varying),
             has_steps: false,
             periods: self.periods.unwrap_or_default().to_vec(),
         }
@@ -109,7 +114,7 @@ impl Setting<'_> {
         };
         let recipe = Recipe {
             kinds: self.request.noise.unwrap_or(unasked),
-            is_asked: self.request.noise.is_some(),
+            is_asked: hypothesis.is_varying,
             log_y: hypothesis.level == Level::Log,
             correlated: hypothesis.is_correlated.then(|| self.correlated(hypothesis, start)),
         };
@@ -149,8 +154,10 @@ impl Hypothesis {
     pub(super) fn ln_prior(&self) -> f64 {
         let odds = [
             (self.warp.is_some(), AGAINST_WARP),
-            (self.level != Level::Not, AGAINST_LINK),
+            (self.level == Level::Counts, AGAINST_POWER),
+            (self.level == Level::Log, 2.0 * AGAINST_POWER),
             (self.is_correlated, AGAINST_CORRELATION),
+            (self.is_varying, AGAINST_VARYING),
         ];
         -odds.into_iter().filter(|(holds, _)| *holds).map(|(_, against)| against).sum::<f64>()
     }

@@ -4,6 +4,7 @@ use ridge_basis_basis::{Basis, Bias, Bump, Rung, Span};
 use ridge_basis_ridge::{Banded, Frame, Patches, Terms, Units};
 
 use super::condense::condense;
+use super::constants::ROWS_ABOVE_NOISE;
 use crate::noise::stack::NoiseStack;
 use crate::request::spacing_of;
 use crate::tune::choice::log_evidence;
@@ -25,6 +26,10 @@ pub(super) struct Problem {
     pub(super) ground: Ground,
     /// The mean distance between equations, with rare wide gaps cut short.
     pub(super) spacing: f64,
+    /// The narrowest lone width that this noise cannot pass for.
+    pub(super) narrowest: f64,
+    /// The mean distance between events: see [`Working::rows_per_event`](crate::Working::rows_per_event).
+    pub(super) event_spacing: f64,
     /// Half the mean squared step between neighbours: the noise variance, or more.
     pub(super) jitter: f64,
     known_variance: Option<f64>,
@@ -48,8 +53,14 @@ impl Problem {
             let jitter = sampled.clone().map(square).sum::<f64>() / sampled.count().max(1) as f64;
             (condense(rows, ground.frame, working.correlation, needed), ln_weights, jitter)
         });
+        let spacing = spacing_of(patches.nodes()).unwrap_or(ground.span.length());
+        let nodes_per_row = patches.nodes().len() as f64 / patches.rows() as f64;
+        let length_of = |rows: f64| spacing * (rows * nodes_per_row).max(1.0);
+        let fewest_rows = working.rows_per_event.max(working.correlation.map_or(1.0, |_| ROWS_ABOVE_NOISE));
         Self {
-            spacing: spacing_of(patches.nodes()).unwrap_or(ground.span.length()),
+            spacing,
+            narrowest: length_of(fewest_rows),
+            event_spacing: length_of(working.rows_per_event),
             patches: Arc::new(patches),
             ground,
             jitter,

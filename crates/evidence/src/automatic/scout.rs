@@ -3,7 +3,7 @@
 use ridge_basis_basis::Span;
 use ridge_basis_ridge::Correlation;
 
-use super::constants::{SCOUT_ROUNDS, SCOUTED, STEPS_A_ROUND};
+use super::constants::{CALM, SCOUT_ROUNDS, SCOUTED, STEPS_A_ROUND};
 use super::draft::{Draft, Round, Terms, joined};
 use super::findings::Findings;
 use super::hypothesis::{Hypothesis, Level, Setting};
@@ -41,7 +41,7 @@ impl<'a> Scouted<'a> {
         let mut others = setting.terms(&hypothesis, ground, &noise);
         let mut problem = Problem::new(&noise, ground, &joined(&others)?);
         let (mut noise_sd, mut near) = (problem.noise_sd(3.0 * problem.jitter, 5.0), None);
-        let (mut count, mut last_weight) = (0, f64::NEG_INFINITY);
+        let (mut count, mut last_weight, mut last_gain) = (0, f64::NEG_INFINITY, f64::INFINITY);
         let has_cycles = !hypothesis.periods.is_empty();
         loop {
             count += 1;
@@ -54,7 +54,20 @@ impl<'a> Scouted<'a> {
             let fitted = round.at_rows(noise.working().x);
             let gain =
                 round.candidate.log_weight - std::mem::replace(&mut last_weight, round.candidate.log_weight);
-            let is_last = count == SCOUT_ROUNDS || (gain.abs() < SCOUTED && count > 2);
+            if std::env::var_os("RT").is_some() {
+                eprintln!(
+                    "   {count} {:.1} sd {:.3} aside {} g {:.1} c {:.2}",
+                    round.candidate.log_weight,
+                    fitted.noise_sd,
+                    noise.working().count() - noise.working().kept().count(),
+                    fitted.gamma,
+                    fitted.curve[0]
+                );
+            }
+            // Right after a large change, a small one may be chance.
+            let is_calm = gain.abs() < SCOUTED && last_gain.abs() < CALM;
+            last_gain = gain;
+            let is_last = count == SCOUT_ROUNDS || is_calm;
             let has_moved = !is_last && noise.update(&fitted, false);
             if is_last || (!has_moved && round.revision != Revision::Grown) {
                 let ln_prior = hypothesis.ln_prior() - spread(&hypothesis, &noise, &fitted).ln();
@@ -66,7 +79,9 @@ impl<'a> Scouted<'a> {
             if has_moved {
                 problem = Problem::new(&noise, ground, &joined(&others)?);
             }
-            near = Some(trend);
+            // The first fit had no good idea of the cycles or the correlation, and a width may have stood in for them.
+            let starts_afresh = count == 1 && (has_cycles || hypothesis.is_correlated);
+            near = (!starts_afresh).then_some(trend);
         }
     }
 

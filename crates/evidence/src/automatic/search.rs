@@ -6,7 +6,10 @@ use rayon::prelude::*;
 use ridge_basis_basis::Span;
 use ridge_basis_ridge::{Correlation, Evaluator, Quantity, Rows, Shares};
 
-use super::constants::{CROWDED, LEVELS_DIFFER, LONGEST_NOISE, MANY_REPEATS, MOST_CYCLES, SIMPLE, WIGGLY};
+use super::constants::{
+    CROWDED, HIDING_SHARE, LEVELS_DIFFER, LONGEST_NOISE, MANY_REPEATS, MOST_CYCLES, SIMPLE, WIGGLY,
+    WIGGLY_SHARE,
+};
 use super::hypothesis::{Hypothesis, Level, Setting};
 use super::scout::Scouted;
 use super::settle::Settled;
@@ -91,7 +94,7 @@ impl<'a> Search<'a> {
         }
         let (_, gain) =
             self.setting.correlated(hypothesis, None).estimate(&fitted.on(noise.working(), false));
-        if gain > 2.0 || fitted.gamma > WIGGLY {
+        if gain > 2.0 || fitted.gamma > WIGGLY.max(WIGGLY_SHARE * self.setting.sampling.places as f64) {
             self.challenge([Hypothesis { is_correlated: true, ..self.current() }]);
         }
     }
@@ -106,6 +109,8 @@ impl<'a> Search<'a> {
             if !rivals.into_iter().any(|rival| self.challenge([rival])) {
                 return;
             }
+            // Correlated noise that the cycle has uncovered would pass for more cycles.
+            self.try_correlation();
         }
     }
 
@@ -119,25 +124,22 @@ impl<'a> Search<'a> {
             .step
             .map_or(sampling.places, |step| ((length / step).round() as usize).min(16 * sampling.places))
             .min(most);
-        let mut periods = noise.working().with_kept(|rows| {
+        let is_new = |period: &f64| {
+            !hypothesis.periods.iter().any(|&known| is_harmonic(*period, known, length, f64::INFINITY))
+        };
+        let new_in =
+            |rows: Rows| periodogram::proposals(rows, problem.ground.frame, cells).into_iter().filter(is_new);
+        noise.working().with_kept(|rows| {
             if hypothesis.periods.is_empty() {
-                return periodogram::proposals(rows, problem.ground.frame, cells);
+                return new_in(rows).collect();
             }
             let cycles = Quantity::Curve(Shares { trend: [0.0; 3], ..Shares::derivative(0) });
-            let [mut rest, _] = Evaluator::new(
-                &round.curve,
-                ndarray::aview1(rows.x).insert_axis(ndarray::Axis(1)),
-                rows.span(),
-                cycles,
-            )
-            .all();
+            let x = ndarray::aview1(rows.x).insert_axis(ndarray::Axis(1));
+            let [mut rest, _] = Evaluator::new(&round.curve, x, rows.span(), cycles).all();
             rest.iter_mut().zip(rows.t).for_each(|(cycles, t)| *cycles = t - *cycles);
-            periodogram::proposals(Rows { t: &rest, ..rows }, problem.ground.frame, cells)
-        });
-        periods.retain(|&period| {
-            !hypothesis.periods.iter().any(|&known| is_harmonic(period, known, length, f64::INFINITY))
-        });
-        periods
+            // The known cycles hide weaker ones, but once taken out, their drift may have taken a near one along.
+            new_in(rows).take(1).chain(new_in(Rows { t: &rest, ..rows })).collect()
+        })
     }
 
     /// The best hypothesis with one more cycle, which takes over any that is a low harmonic of it.
@@ -161,16 +163,15 @@ impl<'a> Search<'a> {
         }
         let is_kept = |row: &usize| readings.first.wild.binary_search(row).is_err();
         let levels = Span::of((0..readings.rows.count()).filter(is_kept).map(|row| readings.rows.t[row]));
-        if levels.low < 0.0 || levels.high <= LEVELS_DIFFER * levels.low {
+        if levels.low < 0.0 || levels.high < LEVELS_DIFFER * levels.low {
             return false;
         }
-        // Where there are no zeros and no whole counts, noise that varies does all that counts would.
-        let may_count = levels.low == 0.0
-            || readings.rows.t.iter().all(|t| t.fract() == 0.0)
-            || readings.resolution.belief > 0.5;
         let tried =
-            [(levels.low > 0.0, Level::Log), (may_count, Level::Counts)].into_iter().filter(|(may, _)| *may);
-        let rivals: Vec<_> = tried.map(|(_, level)| Hypothesis { level, ..self.current() }).collect();
+            [Level::Log, Level::Counts].into_iter().filter(|&level| level != Level::Log || levels.low > 0.0);
+        let mut rivals: Vec<_> = tried.map(|level| Hypothesis { level, ..self.current() }).collect();
+        // A correlation may have been taken on only for the noise of the high rows.
+        let white = |rival: &Hypothesis| Hypothesis { is_correlated: false, ..rival.clone() };
+        rivals.extend(rivals.iter().filter(|rival| rival.is_correlated).map(white).collect::<Vec<_>>());
         self.challenge(rivals)
     }
 
@@ -207,7 +208,7 @@ impl<'a> Search<'a> {
     /// Fits the best hypothesis in full. One width favours whatever makes up for its own stiffness, so if
     /// ladders do better than it, the plainer hypotheses are fitted in full as well.
     fn finish(self) -> Result<Settled<'a>, Error> {
-        let Self { setting, best, .. } = self;
+        let Self { setting, best, losers } = self;
         let (plainest, length) = (setting.plainest(), best.problem.ground.span.length());
         let white = Hypothesis { is_correlated: plainest.is_correlated, ..best.hypothesis.clone() };
         let mut plain = plainest.clone();
@@ -215,7 +216,19 @@ impl<'a> Search<'a> {
             plain.periods =
                 white.periods.iter().copied().filter(|period| length > MANY_REPEATS * period).collect();
         }
-        let mut rivals = vec![white, plain];
+        let mut rivals = vec![white.clone(), plain];
+        if best.fitted.gamma > HIDING_SHARE * setting.sampling.places as f64
+            && setting.request.noise.is_none()
+        {
+            let is_other_link = |loser: &&Hypothesis| {
+                loser.level != white.level && loser.level != Level::Not && white.level != Level::Not
+            };
+            let other_link = losers.iter().find(is_other_link);
+            rivals.extend(other_link.map(|loser| Hypothesis { level: loser.level, ..white.clone() }));
+            if white.level == Level::Log {
+                rivals.push(Hypothesis { is_varying: true, ..white });
+            }
+        }
         rivals.dedup();
         rivals.retain(|rival| *rival != best.hypothesis);
 
@@ -227,7 +240,7 @@ impl<'a> Search<'a> {
                     .is_none_or(|correlation| correlation.length <= LONGEST_NOISE * length)
         };
         let first = is_noise(&best.noise)
-            .then(|| Settled::new(best))
+            .then(|| settle(setting, best))
             .transpose()?
             .filter(|settled| is_noise(&settled.noise));
         if let Some(first) = &first {
@@ -238,7 +251,7 @@ impl<'a> Search<'a> {
         }
         let settle = |rival: Hypothesis| {
             let start = short_correlation(setting, &rival);
-            Settled::new(Scouted::new(setting, rival, Some(start))?)
+            settle(setting, Scouted::new(setting, rival, Some(start))?)
         };
         let (settled, mut failed): (Vec<_>, Vec<_>) =
             rivals.into_par_iter().map(settle).partition_map(|result| {
@@ -248,6 +261,18 @@ impl<'a> Search<'a> {
         let best = first.into_iter().chain(settled).max_by(|a, b| a.log_weight().total_cmp(&b.log_weight()));
         best.ok_or_else(|| failed.swap_remove(0))
     }
+}
+
+/// Fits a hypothesis in full. Ladders are judged on the working rows, and where those stand poorly for the
+/// real ones, they can lead the noise astray and end below the first look. Then one width does without them.
+fn settle<'a>(setting: &'a Setting<'a>, scouted: Scouted<'a>) -> Result<Settled<'a>, Error> {
+    let start = scouted.noise.working().correlation;
+    let settled = Settled::new(scouted, true)?;
+    if settled.detail > -SIMPLE {
+        return Ok(settled);
+    }
+    let plain = Settled::new(Scouted::new(setting, settled.hypothesis.clone(), start)?, false)?;
+    Ok(if plain.log_weight() > settled.log_weight() { plain } else { settled })
 }
 
 /// Whether the rows of a range of this `length` cannot tell `short` from a harmonic of `long`, up to the `highest`.

@@ -61,10 +61,14 @@ impl Runner {
 }
 
 impl<'a> Settled<'a> {
-    pub(super) fn new(scouted: Scouted<'a>) -> Result<Self, Error> {
+    pub(super) fn new(scouted: Scouted<'a>, has_ladders: bool) -> Result<Self, Error> {
         let Scouted { hypothesis, mut noise, mut problem, trend, others, round, ln_prior, .. } = scouted;
         let (noise_sd, ground) = (round.candidate.noise_sd, problem.ground);
-        let ladders = if ground.has_trend { Ladder::starts(&problem, &trend, noise_sd) } else { Vec::new() };
+        let ladders = if ground.has_trend && has_ladders {
+            Ladder::starts(&problem, &trend, noise_sd)
+        } else {
+            Vec::new()
+        };
         let ladders = ladders.into_iter().map(|ladder| Draft::new(ladder, &others, noise_sd));
         let drafts = [Draft::new(trend.clone(), &others, noise_sd)].into_iter().chain(ladders);
         let mut runners: Vec<_> = drafts.map(|draft| Runner { draft, round: None, last: ROUNDS }).collect();

@@ -10,6 +10,7 @@ use ridge_basis_ridge::{Banded, System};
 
 use super::constants::{
     NEGLIGIBLE_WEIGHT, NOTHING_FINER, PER_OCTAVE, RATIO_STEP, RATIOS, SMOOTH_OVERLAP, TAIL, WIDEST,
+    WIDTH_POWER,
 };
 use super::draft::{gains, joined};
 use super::member::Candidate;
@@ -34,6 +35,8 @@ pub(super) struct Widths<'a> {
 /// One width, and the ratios tried so far.
 struct Column {
     rung: Rung,
+    /// The log prior probability of its width.
+    ln_prior: f64,
     basis: Arc<Joined>,
     system: Banded,
     tried: BTreeMap<i32, Point>,
@@ -56,7 +59,7 @@ impl<'a> Widths<'a> {
     ) -> Result<Self, Error> {
         let index_of =
             |width: f64| f64::from(PER_OCTAVE) * (WIDEST * problem.ground.span.length() / width).log2();
-        let narrowest = problem.spacing.max(problem.longest_patch() / 2.0);
+        let narrowest = problem.narrowest.max(problem.longest_patch() / 2.0);
         let last = if problem.ground.has_trend { (index_of(narrowest) + 1e-3).max(0.0) as i32 } else { 0 };
         let (others_gains, others) = (gains(others, noise_sd), joined(others)?);
         let mut widths =
@@ -134,10 +137,9 @@ impl<'a> Widths<'a> {
         self.columns.values().map(|column| column.best().log_weight).fold(f64::NEG_INFINITY, f64::max)
     }
 
-    /// The log of the prior mass of one cell of the grid, but for the density of its ratio. The prior is
-    /// even in the logarithm of the width.
+    /// The log of the size of one cell of the grid.
     fn ln_cell(&self) -> f64 {
-        (f64::from(self.stride.min(self.last + 1)) / f64::from(self.last + 1) * RATIO_STEP).ln()
+        (f64::from(self.stride.min(self.last + 1)) * RATIO_STEP).ln()
     }
 
     /// The best point, and the noise that goes with it.
@@ -149,7 +151,7 @@ impl<'a> Widths<'a> {
         let Point { ratio, log_weight, noise_sd } = column.best();
         let ln_widths =
             self.columns.values().map(|other| (other.best().log_weight - log_weight).exp()).sum::<f64>().ln();
-        let cost = -(ln_prior(ratio) + self.ln_cell() + LN_RATIOS + ln_widths);
+        let cost = -(ln_prior(ratio) + column.ln_prior + self.ln_cell() + LN_RATIOS + ln_widths);
         (OneWidth { rung: column.rung.clone(), gain: column.gain(ratio), cost }, noise_sd)
     }
 
@@ -185,6 +187,7 @@ impl<'a> Widths<'a> {
         let basis = Joined::new([rung.clone().into(), self.others.clone().into()]);
         let mut column = Column {
             rung,
+            ln_prior: (width_odds(index) / (0..=self.last).map(width_odds).sum::<f64>()).ln(),
             system: self.problem.system(&basis),
             basis: Arc::new(basis),
             tried: BTreeMap::new(),
@@ -227,7 +230,8 @@ impl<'a> Widths<'a> {
         }
         if !column.tried.contains_key(&ratio) {
             let terms = column.system.rescaled(aview1(&self.gains(column, ratio))).misfit_and_ln_det();
-            let log_weight = self.problem.log_evidence(column.system.units(), terms) + ln_prior(ratio);
+            let log_weight =
+                self.problem.log_evidence(column.system.units(), terms) + ln_prior(ratio) + column.ln_prior;
             let noise_sd = self.problem.noise_sd(terms.misfit(), self.problem.freedom());
             column.tried.insert(
                 ratio,
@@ -254,6 +258,11 @@ impl Column {
     fn gain(&self, ratio: i32) -> f64 {
         (f64::from(ratio) * RATIO_STEP).exp() / self.rung.gain().sqrt()
     }
+}
+
+/// The prior odds of the width at an index, beside one as wide as the range.
+fn width_odds(index: i32) -> f64 {
+    (WIDEST * (-f64::from(index) / f64::from(PER_OCTAVE)).exp2()).min(1.0).powf(WIDTH_POWER)
 }
 
 /// The prior density of the log ratio of signal to noise, which falls quickly below 1 and slowly above.

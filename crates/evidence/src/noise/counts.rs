@@ -30,6 +30,8 @@ pub(crate) struct Counts<'a> {
     levels: Vec<f64>,
     /// The variance of a row at the mean level, over the square of that.
     dispersion: f64,
+    /// See [`Working::rows_per_event`].
+    rows_per_event: f64,
 }
 
 impl<'a> Counts<'a> {
@@ -40,6 +42,8 @@ impl<'a> Counts<'a> {
         let count = (t.len() - aside.len()) as f64;
         let mean = (0..t.len()).filter_map(kept).map(|t| t / count).sum::<f64>().max(f64::MIN_POSITIVE);
         let pairs = (1..t.len()).filter_map(|row| Some((kept(row - 1)? / mean, kept(row)? / mean)));
+        // The level beside a typical event: far above the mean in a peak, but not on a day of rain.
+        let beside_events = pairs.clone().map(|(a, b)| a * b / count).sum::<f64>().max(1.0);
         let (squares, total) = pairs
             .filter(|(a, b)| a + b > 0.0)
             .fold((0.0, 1e-300), |(squares, total), (a, b)| (squares + (a - b).powi(2), total + a + b));
@@ -51,7 +55,8 @@ impl<'a> Counts<'a> {
                 near.filter_map(kept).fold((0.0, 0.0), |(sum, count), t| (sum + t / mean, count + 1.0));
             (sum + dispersion) / (count + dispersion)
         };
-        Self { t, resolution, mean, levels: (0..t.len()).map(level).collect(), dispersion }
+        let rows_per_event = (dispersion / beside_events).max(1.0);
+        Self { t, resolution, mean, levels: (0..t.len()).map(level).collect(), dispersion, rows_per_event }
     }
 
     /// Poisson's deviance of a row, in units of the mean.
@@ -96,6 +101,7 @@ impl NoisePart for Counts<'_> {
             .iter_mut()
             .zip(&self.levels)
             .for_each(|(weight, level)| *weight *= level.sqrt());
+        working.rows_per_event = self.rows_per_event;
         (working.least_sd, working.known_sd) = (0.0, Some(self.dispersion.sqrt()));
     }
 

@@ -45,6 +45,8 @@ pub struct Working<'a> {
     pub known_sd: Option<f64>,
     /// Where the noise is skewed, residuals that are not: a row is judged by these.
     pub deviations: Option<Vec<f64>>,
+    /// How many rows it takes to show the level: more than one where most are empty.
+    pub rows_per_event: f64,
 }
 
 impl<'a> Working<'a> {
@@ -58,6 +60,7 @@ impl<'a> Working<'a> {
             correlation: None,
             least_sd: 0.0,
             known_sd: None,
+            rows_per_event: 1.0,
             deviations: None,
         }
     }

@@ -27,6 +27,8 @@ const PER_MEDIAN: f64 = 1.4826;
 const LEAST_FREEDOM: f64 = 0.1;
 /// A change in a working target, in standard deviations, that is not worth another fit.
 const SETTLED: f64 = 0.02;
+/// Likewise in what it adds to the log evidence, which a fit takes in only when it is made again.
+const SETTLED_EVIDENCE: f64 = 0.5;
 
 /// See [`Noise::Robust`](crate::Noise::Robust).
 #[derive(Debug, Clone)]
@@ -237,6 +239,7 @@ impl NoisePart for Robust<'_> {
             verdict = Verdict::default();
         }
         let mut has_moved = verdict.wild != self.verdict.wild || shape.is_some() != self.tails.is_some();
+        let old_correction = self.ln_correction;
         let ln_sd = |&row: &usize| (fit.noise_sd * scale * sizes[row / each] / before.root_weight(row)).ln();
         self.ln_correction =
             verdict.ln_density - verdict.wild.iter().map(ln_sd).sum::<f64>() - verdict.wild_runs as f64;
@@ -251,7 +254,7 @@ impl NoisePart for Robust<'_> {
             self.ln_correction += ln_density;
             heavy
         });
-        has_moved
+        has_moved || (self.ln_correction - old_correction).abs() > SETTLED_EVIDENCE
     }
 
     fn ln_correction(&self, _: &Working) -> f64 {

@@ -36,7 +36,7 @@ impl Resolution {
 
     /// The width of the interval that a value stands for if others equal it, and if any do.
     pub(crate) fn width_of_ties(self) -> Option<f64> {
-        (self.ties > 0).then(|| self.step * self.belief.sqrt().max(1e-6))
+        (self.ties > 0).then(|| self.step * self.belief.max(1e-6))
     }
 
     /// The standard deviation of the rounding error, below which no noise can be.

@@ -3,7 +3,7 @@
 //! A run is either wild, or a feature that the curve has not yet followed. On the scale `asinh(residual)`
 //! a feature rises and falls by steps of moderate size, where a wild value jumps anywhere and back.
 
-use std::f64::consts::SQRT_2;
+use std::f64::consts::{SQRT_2, TAU};
 use std::ops::Range;
 
 use ridge_basis_ridge::Rows;
@@ -50,6 +50,33 @@ pub(crate) struct Verdict {
     pub(super) wild_runs: usize,
     /// The log probability that those rows are wild, and the log density of their residuals.
     pub(super) ln_density: f64,
+    /// The size of the first row of each wild run.
+    sizes: Vec<f64>,
+}
+
+/// What the wild rows of a file have in common. One cause often makes them all of about one size.
+struct Likeness {
+    /// The probability that another is like them.
+    share: f64,
+    mean: f64,
+    sd: f64,
+}
+
+impl Likeness {
+    fn of(sizes: &[f64]) -> Self {
+        /// So many runs are as likely as not to show the size of the next, and sizes differ by at least this.
+        const CONVINCING: f64 = 4.0;
+        const LEAST_SD: f64 = 0.3;
+        let count = sizes.len().max(1) as f64;
+        let mean = sizes.iter().sum::<f64>() / count;
+        let variance = sizes.iter().map(|size| (size - mean).powi(2)).sum::<f64>() / count;
+        Self { share: (count - 1.0) / (count - 1.0 + CONVINCING), mean, sd: variance.sqrt().hypot(LEAST_SD) }
+    }
+
+    fn density(&self, size: f64) -> f64 {
+        let alike = (-((size - self.mean) / self.sd).powi(2) / 2.0).exp() / (self.sd * TAU.sqrt());
+        self.share * alike + (1.0 - self.share) * ln_size_density(size).exp()
+    }
 }
 
 /// Residuals in standard deviations, to be judged.
@@ -78,6 +105,7 @@ impl Trial<'_> {
             .find(is_likelier_wild)
             .unwrap_or(f64::INFINITY);
 
+        let (likeness, unknown) = (Likeness::of(&last.sizes), Likeness::of(&[]));
         let (mut verdict, mut start) = (Verdict::default(), 0);
         while let Some(skipped) = self.residuals[start..].iter().position(|residual| residual.abs() > bound) {
             start += skipped;
@@ -88,14 +116,18 @@ impl Trial<'_> {
             };
             let run = start..start + length;
             start = run.end;
-            let ln_wild = wild_rate.ln() + self.ln_wild(run.clone(), wild_rate);
+            let ln_wild = |sizes: &Likeness| wild_rate.ln() + self.ln_wild(run.clone(), wild_rate, sizes);
             if self.ordered
-                && feature_rate.ln() + self.ln_feature(run.clone()) > ln_wild + self.ln_shoulders(&run)
+                && feature_rate.ln() + self.ln_feature(run.clone())
+                    > ln_wild(&likeness) + self.ln_shoulders(&run)
             {
                 verdict.features.push(run);
                 continue;
             }
-            verdict.ln_density += ln_wild - run.clone().map(|row| self.ln_stretch(row)).sum::<f64>();
+            // The likeness was fitted to these very rows, so the evidence takes no credit for it.
+            verdict.sizes.push(self.size(run.start));
+            verdict.ln_density +=
+                ln_wild(&unknown) - run.clone().map(|row| self.ln_stretch(row)).sum::<f64>();
             verdict.wild_runs += 1;
             verdict.wild.extend(run);
         }
@@ -117,14 +149,12 @@ impl Trial<'_> {
         (self.ordinary.ln_density(step) + self.ln_stretch(row)).exp() / SQRT_2
     }
 
-    fn ln_wild(&self, run: Range<usize>, rate: f64) -> f64 {
+    fn ln_wild(&self, run: Range<usize>, rate: f64, sizes: &Likeness) -> f64 {
         let going_on = |row: usize| match self.t[row] == self.t[row - 1] {
             true => REPEATS * self.residuals[row].hypot(1.0),
-            false => {
-                WILD_STAYS * self.staying(row) + (GOES_ON + rate) * ln_size_density(self.size(row)).exp()
-            }
+            false => WILD_STAYS * self.staying(row) + (GOES_ON + rate) * sizes.density(self.size(row)),
         };
-        ln_size_density(self.size(run.start)) + run.skip(1).map(|row| going_on(row).ln()).sum::<f64>()
+        sizes.density(self.size(run.start)).ln() + run.skip(1).map(|row| going_on(row).ln()).sum::<f64>()
     }
 
     /// The log density of the rows on each side of a run, if they are ordinary.

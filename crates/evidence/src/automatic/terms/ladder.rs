@@ -88,7 +88,8 @@ impl Ladder {
             threes.map(|three| three[2] - three[0]).fold(length.min(2.0 * problem.spacing), f64::min) / 2.0;
         // The odd offset keeps rounding from deciding, since the widths are simple fractions of the range.
         let coarser = ((length / anchor).log2() - 0.499).max(0.0) as i32;
-        let finer = (anchor / (FINEST * closest)).log2().clamp(0.0, 40.0) as i32;
+        let finest = FINEST * closest * (problem.event_spacing / problem.spacing);
+        let finer = (anchor / finest).log2().clamp(0.0, 40.0) as i32;
         Self { levels: (-coarser..=finer).map(level).collect(), step_variance: USUAL_STEP }
     }
 
