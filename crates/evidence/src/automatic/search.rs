@@ -114,7 +114,7 @@ impl<'a> Search<'a> {
         let Scouted { hypothesis, noise, problem, round, .. } = &self.best;
         let (sampling, length) = (self.setting.sampling, problem.ground.span.length());
         // Rows that were condensed hold no cycle that is much shorter than their patches.
-        let most = (16 * problem.patches.nodes().len()).max(1 << 14).min(1 << 22);
+        let most = (16 * problem.patches.nodes().len()).clamp(1 << 14, 1 << 22);
         let cells = sampling
             .step
             .map_or(sampling.places, |step| ((length / step).round() as usize).min(16 * sampling.places))

@@ -220,9 +220,8 @@ impl Term for CycleTerm {
         let moved = self.doubt.and_then(|_| self.refine_period(fit));
         // An error in the period would pass for drift.
         let is_steady = (self.span.length() / self.period - self.span.length() / before).abs() < 0.03;
-        let drifted = (is_steady || !self.drifts.is_empty())
-            .then(|| self.add_drifts(fit))
-            .unwrap_or(Some(Revision::Grown));
+        let drifted =
+            if is_steady || !self.drifts.is_empty() { self.add_drifts(fit) } else { Some(Revision::Grown) };
         [moved, drifted, self.add_harmonics(fit)].into_iter().flatten().max().unwrap_or(Revision::Unchanged)
     }
 
