@@ -77,15 +77,8 @@ fn awkward(count: usize) -> impl Strategy<Value = Vec<f64>> {
 /// Every answer of a model is a number or a refusal.
 pub(crate) fn assert_no_nan(model: &Model, data: &Data) {
     let tuning = model.tuning();
-    let mut all = vec![
-        tuning.gamma,
-        tuning.log_evidence,
-        tuning.noise_sd,
-        tuning.rmse,
-        tuning.gcv(),
-        tuning.two_alpha_ew,
-    ];
-    all.extend([tuning.lambda, tuning.alpha, tuning.beta].into_iter().flatten());
+    let mut all = vec![tuning.gamma, tuning.log_evidence, tuning.noise_sd, tuning.rmse, tuning.gcv()];
+    all.extend([tuning.lambda, tuning.alpha, tuning.beta, tuning.two_alpha_ew].into_iter().flatten());
     assert!(!all.iter().any(|value| value.is_nan()), "{tuning:?}");
     all = model.coefficients().into_iter().chain(model.coefficient_sd()).collect();
     assert!(!all.iter().any(|value| value.is_nan()), "coefficients {all:?}");
@@ -143,7 +136,8 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(1500))]
+    // A refused input does not count as a case, and the test fails if most are refused.
+    #![proptest_config(ProptestConfig { max_global_rejects: seeded(1500).cases, ..seeded(1500) })]
 
     #[test]
     fn no_finite_input_panics_or_gives_nan(
@@ -159,10 +153,10 @@ proptest! {
             (data, Some(sigma)) => data.sigma(sigma),
             (data, None) => Ok(data),
         };
-        if let Some((model, data)) = data.ok().and_then(|data| Some((settings.fit_data(&data).ok()?, data))) {
-            assert_no_nan(&model, &data);
-            #[cfg(feature = "serde")]
-            crate::saved::assert_round_trips(&model, data.x());
-        }
+        let Ok(data) = data else { return Err(TestCaseError::reject("the rows are refused")) };
+        let Ok(model) = settings.fit_data(&data) else { return Err(TestCaseError::reject("the fit is refused")) };
+        assert_no_nan(&model, &data);
+        #[cfg(feature = "serde")]
+        crate::saved::assert_round_trips(&model, data.x());
     }
 }

@@ -1,5 +1,7 @@
 //! The fast routes, held to Householder QR of every row.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use ndarray::{Array2, s};
 use ridge_basis::{Basis, Bias, Data, Fit, Solver, Span};
 
@@ -122,19 +124,22 @@ fn strides_and_thread_counts_change_no_bit() {
 
 /// Local functions in no order, with the hints that open the fast path.
 #[derive(Clone)]
-struct Scattered;
+struct Scattered<'a> {
+    evaluations: &'a AtomicUsize,
+}
 
-impl Scattered {
+impl Scattered<'_> {
     fn centre(function: usize) -> f64 {
         (function * 17 % 40) as f64 / 39.0
     }
 }
 
-impl Basis for Scattered {
+impl Basis for Scattered<'_> {
     fn count(&self) -> usize {
         40
     }
     fn value(&self, function: usize, x: &[f64]) -> f64 {
+        self.evaluations.fetch_add(1, Ordering::Relaxed);
         (-((x[0] - Self::centre(function)) / 0.02).powi(2)).exp()
     }
     fn finest_scale(&self, _: Span) -> Option<f64> {
@@ -148,7 +153,11 @@ impl Basis for Scattered {
 #[test]
 fn a_basis_of_ones_own_takes_the_fast_path() {
     let (x, t) = noisy_sine(20_000, 11);
-    let own = Fit::new().fit_basis(Scattered, &Data::new(&x, &t).unwrap()).unwrap();
+    let evaluations = AtomicUsize::new(0);
+    let own =
+        Fit::new().fit_basis(Scattered { evaluations: &evaluations }, &Data::new(&x, &t).unwrap()).unwrap();
+    // Any route that reads the basis row by row evaluates several functions at each.
+    assert!(evaluations.load(Ordering::Relaxed) < x.len(), "{evaluations:?} evaluations");
     assert_same_curve(
         &own,
         &Fit::gaussian().count(40).width(0.02).solver(Solver::Svd).fit(&x, &t).unwrap(),

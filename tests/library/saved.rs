@@ -117,11 +117,21 @@ fn a_model_on_a_given_basis_loads_like_any_other() {
 fn other_files_and_later_versions_are_refused() {
     let json = kinds()[0].1.to_json().unwrap();
     let load = |json: &str| Model::<ridge_basis::Family>::from_json(json).unwrap_err();
-    assert!(matches!(load(&json.replace("\"version\":1", "\"version\":7")), Error::Version(7)));
+    assert!(matches!(load(&json.replace("\"version\":2", "\"version\":7")), Error::Version(7)));
     for damaged in ["", "{}", "[1, 2]", &json[..json.len() / 2], &json.replace("\"count\":7", "\"count\":8")]
     {
         assert!(matches!(load(damaged), Error::Damaged(_)));
     }
+}
+
+/// Every kind of model as it is saved today, and as format 1 held it.
+fn saved_in_each_format() -> Vec<Value> {
+    let mut texts = Vec::new();
+    for (name, model) in kinds() {
+        texts.push(model.to_json().unwrap());
+        texts.push(std::fs::read_to_string(fixtures().join(format!("v1/{name}.json"))).unwrap());
+    }
+    texts.iter().map(|text| serde_json::from_str(text).unwrap()).collect()
 }
 
 /// Walks down from `value`, a choice at each level, and damages what it reaches.
@@ -150,14 +160,15 @@ fn damage(value: &mut Value, choices: &[usize], harm: usize) {
 }
 
 proptest! {
-    #![proptest_config(seeded(3000))]
+    #![proptest_config(seeded(6000))]
 
     #[test]
-    fn a_damaged_model_is_refused_or_harmless(kind in 0..10usize, choices in prop::array::uniform12(0..1000usize), harm in 0..24usize, deep: bool) {
-        static SAVED: std::sync::LazyLock<Vec<Value>> =
-            std::sync::LazyLock::new(|| kinds().iter().map(|(_, model)| serde_json::from_str(&model.to_json().unwrap()).unwrap()).collect());
-        let mut json = SAVED[kind].clone();
-        damage(if deep { &mut json["model"]["curve"]["parts"][0] } else { &mut json["model"] }, &choices, harm);
+    fn a_damaged_model_is_refused_or_harmless(kind: prop::sample::Index, choices in prop::array::uniform12(0..1000usize), harm in 0..24usize, deep: bool) {
+        static SAVED: std::sync::LazyLock<Vec<Value>> = std::sync::LazyLock::new(saved_in_each_format);
+        let mut json = kind.get(&SAVED).clone();
+        let inner = ["/model/components/0", "/model/automatic/source", "/model/curve/parts/0"];
+        let inner = inner.into_iter().find(|path| json.pointer(path).is_some()).unwrap();
+        damage(json.pointer_mut(if deep { inner } else { "/model" }).unwrap(), &choices, harm);
         if let Ok(model) = Model::<ridge_basis::Family>::from_json(&json.to_string()) {
             let (x, t) = (probe(&model), grid(6));
             let finite = model.predict(&x).is_ok_and(|band| !band.predictive_sd.iter().any(|sd| sd.is_nan()));

@@ -24,10 +24,10 @@ fn curves() -> Result<(Vec<f64>, Vec<f64>), Error> {
             table.x[[row, 0]].powi(power as i32)
         });
         let a = BETA * design.t().dot(&design) + ALPHA * Array2::<f64>::eye(degree + 1);
+        let penalty = ALPHA * model.coefficients().iter().map(|weight| weight * weight).sum::<f64>();
         // Equation 3.86, with the norm.
         let precisions = (degree + 1) as f64 * ALPHA.ln() + rows * (BETA / std::f64::consts::TAU).ln();
-        let with_norm =
-            (precisions - BETA * tuning.rss() - tuning.two_alpha_ew - a.pow2().sum().sqrt().ln()) / 2.0;
+        let with_norm = (precisions - BETA * tuning.rss() - penalty - a.pow2().sum().sqrt().ln()) / 2.0;
         Ok((tuning.log_evidence, with_norm))
     };
     (0..=9).map(at_degree).collect()

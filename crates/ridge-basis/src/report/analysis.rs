@@ -146,7 +146,7 @@ impl Labelled {
         let place = |u: f64| self.place(self.model.unwarped(u));
         let bump =
             |Bump { centre, width }| format!("Gaussian at {}, width {}", place(centre), Rounded(width, 4));
-        let wave = |function: usize| if function % 2 == 0 { "cosine" } else { "sine" };
+        let wave = |function: usize| if function.is_multiple_of(2) { "cosine" } else { "sine" };
         let functions = 0..basis.count();
         match basis {
             Family::Linear(_) if self.model.log_x().is_some() => {

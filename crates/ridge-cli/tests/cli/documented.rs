@@ -20,7 +20,7 @@ fn every_documented_command_runs_and_the_readmes_report_is_current() {
         for line in text.lines().filter_map(|line| line.strip_prefix("ridge ")) {
             let (printed, _) = folder.run(line.split('#').next().unwrap());
             if line.contains("mauna-loa.png") {
-                assert!(printed.lines().take(3).all(|line| text.contains(line)), "{printed}");
+                assert!(text.contains(&format!("```text\n{printed}```")), "{printed}");
             }
             commands += 1;
         }
