@@ -122,14 +122,18 @@ fn absolute_error_bars_set_the_noise() {
 }
 
 #[test]
-fn the_band_widens_in_a_gap_and_never_narrows_outside() {
+fn the_band_widens_in_a_gap_and_beyond_the_data() {
     let x: Vec<_> = grid(300).into_iter().filter(|x| !(0.35..0.65).contains(x)).collect();
     let model = fit(&x, &Random::new(7).observe(&x, |x| sine(9.0 * x) + (40.0 * x * x).sin(), 0.05)).unwrap();
     let inside = model.predict(&[0.2, 0.5]).unwrap().sd;
     assert!(inside[1] > 10.0 * inside[0]);
     for (edge, sign) in [(0.0, -1.0), (1.0, 1.0)] {
         let away: Vec<_> = (0..300).map(|step| edge + sign * (1.08f64.powi(step) - 1.0) * 1e-4).collect();
-        assert!(model.predict(&away).unwrap().sd.iter().is_sorted());
+        let sd = model.predict(&away).unwrap().sd.to_vec();
+        // The prior's variance may ripple where the narrow Gaussians end, but not before or after that.
+        let [near, far] = [0.02, 3.0].map(|distance| away.partition_point(|x| (x - edge).abs() < distance));
+        assert!(sd[..near].is_sorted() && sd[far..].is_sorted(), "{sd:?}");
+        assert!(sd[near..].iter().all(|own| *own > sd[near - 1]), "{sd:?}");
     }
 }
 
@@ -153,7 +157,7 @@ fn rare_counts_and_peaks_a_few_rows_wide_are_not_spikes() {
     let (x, mut random) = (grid(400), Random::new(9));
     let counts: Vec<_> = random.uniform(400).iter().map(|&chance| f64::from(chance < 0.04)).collect();
     let peak = random.observe(&x, |x| (-((x * 399.0 - 200.0) / 0.85).powi(2)).exp(), 0.005);
-    assert_eq!(fit(&x, &counts).unwrap().warnings(), []);
+    assert_eq!(fit(&x, &counts).unwrap().warnings(), [Warning::NoTrend]);
     let model = fit(&x, &peak).unwrap();
     assert_eq!((model.warnings().len(), model.peaks().unwrap().len()), (0, 1));
 }

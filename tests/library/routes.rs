@@ -152,17 +152,21 @@ impl Basis for Scattered<'_> {
 
 #[test]
 fn a_basis_of_ones_own_takes_the_fast_path() {
-    let (x, t) = noisy_sine(20_000, 11);
-    let evaluations = AtomicUsize::new(0);
-    let own =
-        Fit::new().fit_basis(Scattered { evaluations: &evaluations }, &Data::new(&x, &t).unwrap()).unwrap();
-    // Any route that reads the basis row by row evaluates several functions at each.
-    assert!(evaluations.load(Ordering::Relaxed) < x.len(), "{evaluations:?} evaluations");
-    assert_same_curve(
-        &own,
-        &Fit::gaussian().count(40).width(0.02).solver(Solver::Svd).fit(&x, &t).unwrap(),
-        1e-10,
-    );
+    let fit = |x: &[f64], t: &[f64]| {
+        let evaluations = AtomicUsize::new(0);
+        let own =
+            Fit::new().fit_basis(Scattered { evaluations: &evaluations }, &Data::new(x, t).unwrap()).unwrap();
+        let count = evaluations.load(Ordering::Relaxed);
+        assert_same_curve(
+            &own,
+            &Fit::gaussian().count(40).width(0.02).solver(Solver::Svd).fit(x, t).unwrap(),
+            1e-10,
+        );
+        count
+    };
+    let [few, many] = [20_000, 100_000].map(|rows| noisy_sine(rows, 11)).map(|(x, t)| fit(&x, &t));
+    // Panels evaluate the basis at their own nodes, and never at the rows.
+    assert!(few > 0 && many <= few, "{few} evaluations, and {many} at five times the rows");
 }
 
 #[test]

@@ -17,6 +17,8 @@ const RUNS: usize = 24;
 const RUN: usize = 128;
 /// Among the other rows, one that is this many standard deviations out is named.
 const GROSS: f64 = 7.0;
+/// Wild rows are few if there are at least so many rows to each.
+const ROWS_PER_WILD: usize = 50;
 /// Rows that stay in the cache through the pass.
 const PIECE_ROWS: usize = 2048;
 /// A leverage this close to 1 is 1.
@@ -198,20 +200,46 @@ impl<B: Basis> Model<B> {
         let target = |index: usize| noise.link.working_target(data.t()[rows[index]], curve[index]);
         let (t, root_weights): (Vec<_>, Vec<_>) =
             (0..rows.len()).map(|index| (target(index), weight(index))).unzip();
+        if [&t, &root_weights, &curve, &spread].into_iter().flatten().any(|value| !value.is_finite()) {
+            return Signs::default();
+        }
         let working = Working::new(Rows { x: &x, t: &t, root_weights: Some(&root_weights) });
         let gamma = self.tuning().gamma * rows.len() as f64 / data.rows() as f64;
-        Signs::of(
-            &RowFit {
-                working: &working,
-                curve: &curve,
-                spread: &spread,
-                noise_sd: noise.sd,
-                gamma,
-                is_settled: true,
-            },
-            self.spans().len() == 1,
-        )
+        let fit = RowFit {
+            working: &working,
+            curve: &curve,
+            spread: &spread,
+            noise_sd: noise.sd,
+            gamma,
+            is_settled: true,
+        };
+        let signs = Signs::of(&fit, self.spans().len() == 1);
+        let residual = |index: usize| root_weights[index] * (t[index] - curve[index]) / noise.sd;
+        let wild = overwhelming(&(0..rows.len()).map(residual).collect::<Vec<_>>());
+        // Such rows pull the curve off the others, whose residuals then look correlated or heavy-tailed.
+        if wild.is_empty() || signs.varies || !noise.is_plain() {
+            signs
+        } else {
+            Signs { wild, ..Signs::default() }
+        }
     }
+}
+
+/// The few lone residuals that are gross beside the rest and outweigh them all together, worst first.
+fn overwhelming(residuals: &[f64]) -> Vec<usize> {
+    let square = |index: &usize| residuals[*index].powi(2);
+    let mut order: Vec<_> = (0..residuals.len()).collect();
+    order.sort_by(|a, b| square(b).total_cmp(&square(a)));
+    let stands_out = |count: &usize| {
+        let (worst, rest) = order.split_at(*count);
+        let rest_square: f64 = rest.iter().map(square).sum();
+        square(&worst[count - 1]) > GROSS * GROSS * rest_square / rest.len() as f64
+            && worst.iter().map(square).sum::<f64>() > rest_square
+    };
+    let count = (1..=residuals.len() / ROWS_PER_WILD).rev().find(stands_out).unwrap_or(0);
+    order.truncate(count);
+    // Neighbours that stand out together may be a feature that the curve misses.
+    if order.iter().any(|index| order.contains(&(index + 1))) { Vec::new() } else { order }
 }
 
 impl Pass {

@@ -36,7 +36,7 @@ fn the_level_sets_every_interval_and_label() {
     assert!(number("/degrees_of_freedom") == 4.0 && report.get("reduced_chi_squared").is_none());
     let predicted = numbers(&folder.run("predict m.json --at 0.1 --level 0.99").0, 1);
     assert_relative_eq!(predicted[5] - predicted[1], QUANTILE * predicted[2], max_relative = 1e-10);
-    assert_eq!(numbers(&folder.text("fit.csv"), 1)[6..], predicted[4..]);
+    assert_eq!(numbers(&folder.text("fit.csv"), 1)[6..], [&predicted[4..], &[0.0]].concat());
     let (figure, words) = (folder.text("fit.svg"), folder.run(fit).0);
     assert!(figure.contains("curve, 99%") && !figure.contains("95%"));
     assert!(words.contains("R² = 0.999047, 4 degrees of freedom") && words.contains("upper 99%"), "{words}");
