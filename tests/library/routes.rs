@@ -1,5 +1,7 @@
 //! The fast routes, held to Householder QR of every row.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use ndarray::{Array2, s};
 use ridge_basis::{Basis, Bias, Data, Fit, Solver, Span};
 
@@ -122,19 +124,22 @@ fn strides_and_thread_counts_change_no_bit() {
 
 /// Local functions in no order, with the hints that open the fast path.
 #[derive(Clone)]
-struct Scattered;
+struct Scattered<'a> {
+    evaluations: &'a AtomicUsize,
+}
 
-impl Scattered {
+impl Scattered<'_> {
     fn centre(function: usize) -> f64 {
         (function * 17 % 40) as f64 / 39.0
     }
 }
 
-impl Basis for Scattered {
+impl Basis for Scattered<'_> {
     fn count(&self) -> usize {
         40
     }
     fn value(&self, function: usize, x: &[f64]) -> f64 {
+        self.evaluations.fetch_add(1, Ordering::Relaxed);
         (-((x[0] - Self::centre(function)) / 0.02).powi(2)).exp()
     }
     fn finest_scale(&self, _: Span) -> Option<f64> {
@@ -147,13 +152,21 @@ impl Basis for Scattered {
 
 #[test]
 fn a_basis_of_ones_own_takes_the_fast_path() {
-    let (x, t) = noisy_sine(20_000, 11);
-    let own = Fit::new().fit_basis(Scattered, &Data::new(&x, &t).unwrap()).unwrap();
-    assert_same_curve(
-        &own,
-        &Fit::gaussian().count(40).width(0.02).solver(Solver::Svd).fit(&x, &t).unwrap(),
-        1e-10,
-    );
+    let fit = |x: &[f64], t: &[f64]| {
+        let evaluations = AtomicUsize::new(0);
+        let own =
+            Fit::new().fit_basis(Scattered { evaluations: &evaluations }, &Data::new(x, t).unwrap()).unwrap();
+        let count = evaluations.load(Ordering::Relaxed);
+        assert_same_curve(
+            &own,
+            &Fit::gaussian().count(40).width(0.02).solver(Solver::Svd).fit(x, t).unwrap(),
+            1e-10,
+        );
+        count
+    };
+    let [few, many] = [20_000, 100_000].map(|rows| noisy_sine(rows, 11)).map(|(x, t)| fit(&x, &t));
+    // Panels evaluate the basis at their own nodes, and never at the rows.
+    assert!(few > 0 && many <= few, "{few} evaluations, and {many} at five times the rows");
 }
 
 #[test]
