@@ -92,3 +92,6 @@ impl Walk {
         walk
     }
 }
+
+#[cfg(test)]
+mod tests;
