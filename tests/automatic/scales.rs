@@ -1,0 +1,82 @@
+//! Logarithmic scales and steps, with every answer in the user's units.
+
+use ridge_basis::{Fit, Model, Span};
+
+use crate::{assert_within, fitted, worst_error};
+
+#[test]
+fn a_dose_response_is_fitted_on_log_x() {
+    let model = fitted(Fit::new(), "dose response");
+    assert!(model.log_x().is_some());
+    assert_within(worst_error(&model, "dose response"), 0.0, 0.08);
+}
+
+#[test]
+fn peaks_are_found_when_x_spans_many_decades() {
+    for settings in [Fit::new(), Fit::gaussian().count(30).log_x(true)] {
+        let peaks = fitted(settings, "two resonances").peaks().unwrap();
+        assert_eq!(peaks.len(), 2, "{peaks:?}");
+        for (peak, decades) in peaks.iter().zip([1.2, 4.2]) {
+            assert_within(peak.x.log10(), decades, 0.05);
+            assert_within(peak.mean, 1.0, 0.06);
+        }
+    }
+}
+
+#[test]
+fn a_staircase_has_its_steps_and_no_ringing() {
+    let model = fitted(Fit::new(), "staircase");
+    assert_eq!(model.steps().len(), 3, "{:?}", model.steps());
+    for (step, level) in model.steps().into_iter().zip([1.0, 2.0, 3.0]) {
+        assert_within(step, level / 3.9, 0.004);
+        let beside = model.predict(&[step - 0.01, step + 0.01]).unwrap().mean;
+        assert_within(beside[0], level - 1.0, 0.06);
+        assert_within(beside[1], level, 0.06);
+    }
+    assert_eq!(model.peaks().unwrap(), []);
+}
+
+/// Checks the derivatives against differences of the curve, and the integral against Simpson's rule.
+fn assert_calculus_follows_the_curve(model: &Model, span: Span) {
+    for x in [0.0, 0.3, 1.0].map(|share| span.at(share)) {
+        let step = 1e-5 * x;
+        let near = model.predict(&[x - step, x, x + step]).unwrap().mean;
+        let differences =
+            [(near[2] - near[0]) / (2.0 * step), (near[2] - 2.0 * near[1] + near[0]) / step / step];
+        for (order, want) in (1..).zip(differences) {
+            let size = want.abs() + near[1].abs() / x.powi(order as i32);
+            assert_within(model.derivative(order, &[x]).unwrap().mean[0], want, 1e-4 * size);
+        }
+    }
+    let curve = model.predict(&span.grid(2001)).unwrap().mean.to_vec();
+    let sum: f64 = curve.windows(3).step_by(2).map(|three| three[0] + 4.0 * three[1] + three[2]).sum();
+    let want = sum * span.length() / 6000.0;
+    assert_within(model.integral(span.low, span.high).unwrap().mean, want, 1e-6 * want.abs());
+}
+
+#[test]
+fn calculus_on_log_x_follows_the_curve() {
+    for settings in [Fit::new(), Fit::gaussian().count(12)] {
+        assert_calculus_follows_the_curve(
+            &fitted(settings.log_x(true), "dose response"),
+            (30.0..=2000.0).into(),
+        );
+    }
+}
+
+#[test]
+fn calculus_on_log_y_and_on_counts_follows_the_curve() {
+    for name in ["skewed hill", "peak on zero"] {
+        let model = fitted(Fit::new(), name);
+        assert!(model.log_y(), "{name}");
+        assert_calculus_follows_the_curve(&model, (0.25..=0.6).into());
+    }
+}
+
+#[test]
+fn calculus_on_both_logarithms_follows_the_curve() {
+    for settings in [Fit::new(), Fit::polynomial().degree(2)] {
+        let model = fitted(settings.log_x(true).log_y(true), "power law");
+        assert_calculus_follows_the_curve(&model, (30.0..=2000.0).into());
+    }
+}
