@@ -7,6 +7,7 @@ use ridge_basis_ridge::{Data, Mixture, Sorted};
 use crate::error::Error;
 use crate::noise::correlated::Correlated;
 use crate::noise::kinds::Noise;
+use crate::noise::logarithm::Size;
 use crate::noise::model::NoiseModel;
 use crate::noise::part::Working;
 use crate::noise::recipe::{Readings, Recipe};
@@ -76,7 +77,7 @@ pub fn fit_given<B: Basis>(
     let recipe = Recipe {
         kinds: request.noise.unwrap_or_default(),
         is_asked: true,
-        log_y: request.log_y == Some(true),
+        log_y: (request.log_y == Some(true)).then_some(Size::Relative),
         correlated,
     };
     let mut noise = recipe.stack(&readings, &first_column);

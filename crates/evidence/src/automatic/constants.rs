@@ -72,6 +72,8 @@ pub(super) const MOST_MEMBERS: usize = 48;
 
 pub(super) const AGAINST_CORRELATION: f64 = 2.3;
 pub(super) const AGAINST_WARP: f64 = 2.5;
+/// And again for any warp but the first, which is ln x itself where that can be.
+pub(super) const AGAINST_SHIFT: f64 = 2.5;
 pub(super) const AGAINST_VARYING: f64 = 3.0;
 /// For each power of the level in the noise's variance. Too high a power is the worse mistake: it slights
 /// the high rows, where the errors are largest.

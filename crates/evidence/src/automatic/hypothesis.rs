@@ -6,7 +6,8 @@ use ridge_basis_basis::{Span, Warp};
 use ridge_basis_ridge::{Correlation, Frame};
 
 use super::constants::{
-    AGAINST_CORRELATION, AGAINST_POWER, AGAINST_VARYING, AGAINST_WARP, CLOSED_REPEATS, LONGEST_NOISE,
+    AGAINST_CORRELATION, AGAINST_POWER, AGAINST_SHIFT, AGAINST_VARYING, AGAINST_WARP, CLOSED_REPEATS,
+    LONGEST_NOISE,
 };
 use super::draft::Terms;
 use super::jumps;
@@ -17,6 +18,7 @@ use super::terms::line::Line;
 use super::terms::steps::StepsTerm;
 use crate::noise::correlated::Correlated;
 use crate::noise::kinds::{Noise, Noises};
+use crate::noise::logarithm::Size;
 use crate::noise::recipe::{Readings, Recipe};
 use crate::noise::stack::NoiseStack;
 use crate::request::{Request, spacing_of};
@@ -41,6 +43,8 @@ pub(super) enum Level {
     Counts,
     /// Its size is in proportion.
     Log,
+    /// It does not, but the curve is simpler on a log scale, as growth and decay are.
+    Growth,
 }
 
 /// The rows and the user's wishes: all that every hypothesis shares.
@@ -109,13 +113,17 @@ impl Setting<'_> {
         let may_vary = !self.readings.has_error_bars && self.readings.known_sd.is_none();
         let unasked = match hypothesis.level {
             Level::Counts => Noise::Robust | Noise::Counts,
-            _ if may_vary => Noise::Robust | Noise::Varying,
+            Level::Not | Level::Log if may_vary => Noise::Robust | Noise::Varying,
             _ => Noises::from(Noise::Robust),
         };
         let recipe = Recipe {
             kinds: self.request.noise.unwrap_or(unasked),
             is_asked: hypothesis.is_varying,
-            log_y: hypothesis.level == Level::Log,
+            log_y: match hypothesis.level {
+                Level::Log => Some(Size::Relative),
+                Level::Growth => Some(Size::Constant),
+                Level::Not | Level::Counts => None,
+            },
             correlated: hypothesis.is_correlated.then(|| self.correlated(hypothesis, start)),
         };
         recipe.stack(&self.readings, self.x(hypothesis))
@@ -154,7 +162,8 @@ impl Hypothesis {
     pub(super) fn ln_prior(&self) -> f64 {
         let odds = [
             (self.warp.is_some(), AGAINST_WARP),
-            (self.level == Level::Counts, AGAINST_POWER),
+            (self.warp.is_some_and(|index| index > 0), AGAINST_SHIFT),
+            (matches!(self.level, Level::Counts | Level::Growth), AGAINST_POWER),
             (self.level == Level::Log, 2.0 * AGAINST_POWER),
             (self.is_correlated, AGAINST_CORRELATION),
             (self.is_varying, AGAINST_VARYING),

@@ -54,16 +54,6 @@ impl<'a> Scouted<'a> {
             let fitted = round.at_rows(noise.working().x);
             let gain =
                 round.candidate.log_weight - std::mem::replace(&mut last_weight, round.candidate.log_weight);
-            if std::env::var_os("RT").is_some() {
-                eprintln!(
-                    "   {count} {:.1} sd {:.3} aside {} g {:.1} c {:.2}",
-                    round.candidate.log_weight,
-                    fitted.noise_sd,
-                    noise.working().count() - noise.working().kept().count(),
-                    fitted.gamma,
-                    fitted.curve[0]
-                );
-            }
             // Right after a large change, a small one may be chance.
             let is_calm = gain.abs() < SCOUTED && last_gain.abs() < CALM;
             last_gain = gain;

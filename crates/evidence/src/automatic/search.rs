@@ -2,6 +2,7 @@
 //!
 //! A cheap sign says whether a change is worth trying. Only the evidence says whether it stays.
 
+use rayon::iter::Either;
 use rayon::prelude::*;
 use ridge_basis_basis::Span;
 use ridge_basis_ridge::{Correlation, Evaluator, Quantity, Rows, Shares};
@@ -15,6 +16,7 @@ use super::scout::Scouted;
 use super::settle::Settled;
 use super::{jumps, periodogram};
 use crate::error::Error;
+use crate::noise::stack::NoiseStack;
 
 /// The likeliest hypothesis, fully fitted.
 pub(super) fn search<'a>(setting: &'a Setting<'a>) -> Result<Settled<'a>, Error> {
@@ -64,7 +66,6 @@ impl<'a> Search<'a> {
             .collect();
         let mut has_changed = false;
         for mut rival in scouted {
-            trace(&rival);
             if rival.log_weight() > self.best.log_weight() {
                 std::mem::swap(&mut self.best, &mut rival);
                 has_changed = true;
@@ -79,7 +80,6 @@ impl<'a> Search<'a> {
     }
 
     fn try_steps(&mut self) {
-        trace(&self.best);
         let (working, frame) = (self.best.noise.working(), self.best.problem.ground.frame);
         if working.with_kept(|rows| !jumps::proposals(rows, frame, working.least_sd).is_empty()) {
             self.challenge([Hypothesis { has_steps: true, ..self.current() }]);
@@ -172,7 +172,12 @@ impl<'a> Search<'a> {
         // A correlation may have been taken on only for the noise of the high rows.
         let white = |rival: &Hypothesis| Hypothesis { is_correlated: false, ..rival.clone() };
         rivals.extend(rivals.iter().filter(|rival| rival.is_correlated).map(white).collect::<Vec<_>>());
-        self.challenge(rivals)
+        let has_changed = self.challenge(rivals);
+        // The link may have won by its simpler curve, and in spite of its noise.
+        if has_changed && levels.low > 0.0 {
+            self.challenge([Hypothesis { level: Level::Growth, ..self.current() }]);
+        }
+        has_changed
     }
 
     fn try_warps(&mut self) -> bool {
@@ -205,61 +210,53 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Fits the best hypothesis in full. One width favours whatever makes up for its own stiffness, so if
-    /// ladders do better than it, the plainer hypotheses are fitted in full as well.
+    /// Fits the best hypothesis in full, and its rivals too if ladders do better than one width.
     fn finish(self) -> Result<Settled<'a>, Error> {
+        let (setting, mut rivals) = (self.setting, self.final_rivals());
+        let longest = LONGEST_NOISE * self.best.problem.ground.span.length();
+        let is_noise = |noise: &NoiseStack| {
+            setting.plainest().is_correlated
+                || noise.working().correlation.is_none_or(|correlation| correlation.length <= longest)
+        };
+        let first = is_noise(&self.best.noise).then(|| settle(setting, self.best)).transpose()?;
+        let first = first.filter(|settled| is_noise(&settled.noise));
+        if first.as_ref().is_some_and(|first| first.detail < SIMPLE) {
+            rivals.clear();
+        }
+        let settle_rival = |rival: Hypothesis| {
+            let start = short_correlation(setting, &rival);
+            settle(setting, Scouted::new(setting, rival, Some(start))?)
+        };
+        let (settled, mut failed): (Vec<_>, Vec<_>) = rivals
+            .into_par_iter()
+            .map(settle_rival)
+            .partition_map(|result| result.map_or_else(Either::Right, Either::Left));
+        let best = first.into_iter().chain(settled).max_by(|a, b| a.log_weight().total_cmp(&b.log_weight()));
+        best.ok_or_else(|| failed.swap_remove(0))
+    }
+
+    /// One width favours whatever makes up for its own stiffness, so these get a second chance: the plainer
+    /// hypotheses and, where the curve may hide how the noise changes, the other noises on a log scale.
+    fn final_rivals(&self) -> Vec<Hypothesis> {
         let Self { setting, best, losers } = self;
-        let (plainest, length) = (setting.plainest(), best.problem.ground.span.length());
-        let white = Hypothesis { is_correlated: plainest.is_correlated, ..best.hypothesis.clone() };
-        let mut plain = plainest.clone();
+        let (mut plain, length) = (setting.plainest(), best.problem.ground.span.length());
+        let white = Hypothesis { is_correlated: plain.is_correlated, ..best.hypothesis.clone() };
         if setting.periods.is_none() {
             plain.periods =
                 white.periods.iter().copied().filter(|period| length > MANY_REPEATS * period).collect();
         }
         let mut rivals = vec![white.clone(), plain];
-        if best.fitted.gamma > HIDING_SHARE * setting.sampling.places as f64
-            && setting.request.noise.is_none()
-        {
-            let is_other_link = |loser: &&Hypothesis| {
-                loser.level != white.level && loser.level != Level::Not && white.level != Level::Not
-            };
-            let other_link = losers.iter().find(is_other_link);
-            rivals.extend(other_link.map(|loser| Hypothesis { level: loser.level, ..white.clone() }));
-            if white.level == Level::Log {
-                rivals.push(Hypothesis { is_varying: true, ..white });
-            }
+        let may_hide = best.fitted.gamma > HIDING_SHARE * setting.sampling.places as f64;
+        if may_hide && white.level != Level::Not && setting.request.noise.is_none() {
+            let is_rival =
+                |level: &Level| *level != white.level && losers.iter().any(|loser| loser.level == *level);
+            let links = [Level::Counts, Level::Log, Level::Growth].into_iter().filter(is_rival);
+            rivals.extend(links.map(|level| Hypothesis { level, ..white.clone() }));
+            rivals.extend((white.level == Level::Log).then_some(Hypothesis { is_varying: true, ..white }));
         }
         rivals.dedup();
         rivals.retain(|rival| *rival != best.hypothesis);
-
-        let is_noise = |noise: &crate::noise::stack::NoiseStack| {
-            plainest.is_correlated
-                || noise
-                    .working()
-                    .correlation
-                    .is_none_or(|correlation| correlation.length <= LONGEST_NOISE * length)
-        };
-        let first = is_noise(&best.noise)
-            .then(|| settle(setting, best))
-            .transpose()?
-            .filter(|settled| is_noise(&settled.noise));
-        if let Some(first) = &first {
-            trace_settled(first);
-        }
-        if first.as_ref().is_some_and(|first| first.detail < SIMPLE) {
-            rivals.clear();
-        }
-        let settle = |rival: Hypothesis| {
-            let start = short_correlation(setting, &rival);
-            settle(setting, Scouted::new(setting, rival, Some(start))?)
-        };
-        let (settled, mut failed): (Vec<_>, Vec<_>) =
-            rivals.into_par_iter().map(settle).partition_map(|result| {
-                result.map_or_else(rayon::iter::Either::Right, rayon::iter::Either::Left)
-            });
-        settled.iter().for_each(trace_settled);
-        let best = first.into_iter().chain(settled).max_by(|a, b| a.log_weight().total_cmp(&b.log_weight()));
-        best.ok_or_else(|| failed.swap_remove(0))
+        rivals
     }
 }
 
@@ -279,32 +276,4 @@ fn settle<'a>(setting: &'a Setting<'a>, scouted: Scouted<'a>) -> Result<Settled<
 fn is_harmonic(short: f64, long: f64, length: f64, highest: f64) -> bool {
     let harmonic = (long / short).round().clamp(1.0, highest);
     (length / short - harmonic * length / long).abs() < 1.0
-}
-
-fn trace(s: &Scouted) {
-    if std::env::var_os("RIDGE_TRACE").is_some() {
-        eprintln!(
-            "scout  {:9.2} g={:6.1} sd={:.3e} w={:.3} {:?} {:?} aside {}",
-            s.log_weight(),
-            s.fitted.gamma,
-            s.fitted.noise_sd,
-            s.trend.rung.width() / s.problem.ground.span.length(),
-            s.hypothesis,
-            s.noise.working().correlation,
-            s.noise.working().count() - s.noise.working().kept().count()
-        );
-    }
-}
-
-fn trace_settled(s: &Settled) {
-    if std::env::var_os("RIDGE_TRACE").is_some() {
-        eprintln!(
-            "settle {:9.2} detail {:.1} {:?} {:?} aside {}",
-            s.log_weight(),
-            s.detail,
-            s.hypothesis,
-            s.noise.working().correlation,
-            s.noise.working().count() - s.noise.working().kept().count()
-        );
-    }
 }

@@ -1,24 +1,37 @@
-//! Noise in proportion to the level: the curve is fitted to ln y.
+//! A curve that is fitted to ln y, mostly as the noise is in proportion to the level.
 
 use super::model::{Link, NoiseModel};
 use super::part::{NoisePart, RowFit, Working};
+use super::profile::{Knot, NoiseProfile};
 
 /// How far above all the others a row with no logarithm is put, where it can only be set aside.
 const FAR: f64 = 30.0;
+/// Constant noise changes along x on this scale, and is recorded at so many places.
+const MOST_KNOTS: usize = 256;
 
 /// A log scale of y.
 #[derive(Debug, Clone)]
 pub(crate) struct Logarithm {
     logs: Vec<f64>,
-    /// Whether the rows' weights are error bars in the units of y.
-    has_error_bars: bool,
+    size: Size,
+}
+
+/// How large the noise is, in the units of y.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Size {
+    /// In proportion to the level.
+    Relative,
+    /// As the rows' error bars say.
+    Given,
+    /// The same at every level.
+    Constant,
 }
 
 impl Logarithm {
     /// For the targets `t`, of which some are positive.
-    pub(crate) fn new(t: &[f64], has_error_bars: bool) -> Self {
+    pub(crate) fn new(t: &[f64], size: Size) -> Self {
         let far = t.iter().copied().fold(f64::MIN_POSITIVE, f64::max).ln() + FAR;
-        Self { logs: t.iter().map(|&t| if t > 0.0 { t.ln() } else { far }).collect(), has_error_bars }
+        Self { logs: t.iter().map(|&t| if t > 0.0 { t.ln() } else { far }).collect(), size }
     }
 
     fn mean_log(&self) -> f64 {
@@ -30,7 +43,7 @@ impl NoisePart for Logarithm {
     fn apply(&self, working: &mut Working) {
         let mean_log = self.mean_log();
         working.least_sd /= mean_log.exp();
-        if self.has_error_bars {
+        if self.size != Size::Relative {
             working
                 .root_weights_mut()
                 .iter_mut()
@@ -53,6 +66,14 @@ impl NoisePart for Logarithm {
         // Duan's smearing estimate takes the curve from the typical y to the mean, whatever the noise's shape.
         let ratios = fit.working.kept().map(|row| (self.logs[row] - fit.curve[row]).exp());
         let (sum, count) = ratios.fold((0.0, 0.0), |(sum, count), ratio| (sum + ratio, count + 1.0));
-        model.link = Link::Log { gain: if self.has_error_bars { 1.0 } else { sum / count } };
+        model.link = Link::Log { gain: if self.size == Size::Relative { sum / count } else { 1.0 } };
+        if self.size == Size::Constant {
+            let (mean_log, count) = (self.mean_log(), self.logs.len());
+            let knot = |row: usize| Knot { x: fit.working.x[row], ln_sd: mean_log - fit.curve[row] };
+            let rows = (0..count).step_by(count.div_ceil(MOST_KNOTS)).chain([count - 1]);
+            let mut knots: Vec<_> = rows.map(knot).collect();
+            knots.dedup_by_key(|knot| knot.x);
+            model.profile = Some(NoiseProfile { knots });
+        }
     }
 }

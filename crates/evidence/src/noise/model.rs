@@ -60,11 +60,11 @@ impl Link {
     /// The same about a new observation.
     pub fn predictive_interval(self, estimate: Estimate, quantile: f64) -> [f64; 2] {
         match self {
-            Self::Log { .. } if estimate.mean > 0.0 => {
+            Self::Log { gain } if estimate.mean > 0.0 => {
                 let variance = (estimate.sd / estimate.mean).powi(2).ln_1p();
-                [-1.0, 1.0].map(|sign| {
-                    estimate.mean * (sign * quantile * variance.sqrt() - variance.min(1e3) / 2.0).exp()
-                })
+                // The noise lifts the mean above the median. Doubt about the curve does not.
+                let lift = (variance / 2.0).min(gain.ln().max(0.0));
+                [-1.0, 1.0].map(|sign| estimate.mean * (sign * quantile * variance.sqrt() - lift).exp())
             }
             _ => self.interval(estimate, quantile),
         }

@@ -5,7 +5,7 @@ use ridge_basis_ridge::Rows;
 use super::correlated::Correlated;
 use super::counts::Counts;
 use super::kinds::{Noise, Noises};
-use super::logarithm::Logarithm;
+use super::logarithm::{Logarithm, Size};
 use super::part::{NoisePart, Working};
 use super::robust::Robust;
 use super::stack::NoiseStack;
@@ -31,9 +31,10 @@ pub(crate) struct Readings<'a> {
 #[derive(Debug, Clone)]
 pub(crate) struct Recipe {
     pub(crate) kinds: Noises,
-    /// Whether the user asked for these kinds. If not, each takes effect only as the evidence allows.
+    /// Whether noise that varies does so from the start, and not only as the evidence allows.
     pub(crate) is_asked: bool,
-    pub(crate) log_y: bool,
+    /// The size of the noise, if y is on a log scale. Error bars overrule it.
+    pub(crate) log_y: Option<Size>,
     /// Where a correlation starts.
     pub(crate) correlated: Option<Correlated>,
 }
@@ -44,8 +45,11 @@ impl Recipe {
     pub(crate) fn stack<'a>(self, readings: &Readings<'a>, x: &'a [f64]) -> NoiseStack<'a> {
         let Readings { rows, ordered, resolution, .. } = *readings;
         let mut parts: Vec<Box<dyn NoisePart + 'a>> = Vec::new();
-        if self.log_y {
-            parts.push(Box::new(Logarithm::new(rows.t, readings.has_error_bars)));
+        if let Some(size) = self.log_y {
+            parts.push(Box::new(Logarithm::new(
+                rows.t,
+                if readings.has_error_bars { Size::Given } else { size },
+            )));
         }
         if self.kinds.contains(Noise::Counts) {
             parts.push(Box::new(Counts::new(rows.t, &readings.first.wild, resolution, ordered)));
