@@ -15,8 +15,34 @@ pub(crate) fn assert_round_trips(model: &Model, x: ArrayView2<f64>) {
     assert_eq!((loaded.tuning(), loaded.predict(x).ok()), (model.tuning(), model.predict(x).ok()));
 }
 
-/// A model of every kind of basis and of posterior.
 fn kinds() -> Vec<(&'static str, Model)> {
+    first_kinds().into_iter().chain(second_kinds()).collect()
+}
+
+/// A model of every noise, scale and term that came with format 2.
+fn second_kinds() -> Vec<(&'static str, Model)> {
+    let ((x, t), mut random) = (noisy_sine(80, 3), Random::new(4));
+    let positive_x: Vec<_> = x.iter().map(|x| 0.1 + 2.0 * x).collect();
+    let growing: Vec<_> = t.iter().map(|t| t.exp()).collect();
+    let counts: Vec<_> = growing.iter().map(|level| (4.0 * level).round()).collect();
+    let cyclic = random.observe(&x, |x| x + sine(5.0 * x), 0.1);
+    let stepped = random.observe(&x, |x| f64::from(x > 0.4), 0.05);
+    let mut wild = t.clone();
+    wild[17] = -9999.0;
+    let given = Fit::gaussian().count(7).width(0.2);
+    let fits = [
+        ("correlated", Fit::linear().noise(Noise::Correlated).fit(&x, &t)),
+        ("robust", given.noise(Noise::Robust).fit(&x, &wild)),
+        ("counts", given.noise(Noise::Counts).fit(&x, &counts)),
+        ("logs", Fit::polynomial().degree(3).log_x(true).log_y(true).fit(&positive_x, &growing)),
+        ("cycle", Fit::new().periods(&[0.2]).noise(Noise::Correlated).fit(&x, &cyclic)),
+        ("step", Fit::new().fit(&x, &stepped)),
+    ];
+    fits.into_iter().map(|(name, model)| (name, model.unwrap())).collect()
+}
+
+/// A model of every kind of basis and of posterior that format 1 could hold.
+fn first_kinds() -> Vec<(&'static str, Model)> {
     let ((x, t), mut random) = (noisy_sine(30, 1), Random::new(2));
     let spiked: Vec<_> = grid(60)
         .iter()
@@ -40,7 +66,10 @@ fn kinds() -> Vec<(&'static str, Model)> {
 }
 
 fn probe(model: &Model) -> Array2<f64> {
-    Array2::from_shape_fn((6, model.spans().len()), |(row, column)| 0.25 * row as f64 - 0.1 * column as f64)
+    let first = if model.log_x().is_some() { 0.05 } else { 0.0 };
+    Array2::from_shape_fn((6, model.spans().len()), |(row, column)| {
+        first + 0.25 * row as f64 - 0.1 * column as f64
+    })
 }
 
 fn answers(model: &Model) -> Vec<f64> {
@@ -81,7 +110,7 @@ fn models_saved_by_every_release_open_and_predict() {
             1e-10,
         );
     }
-    assert!(opened >= kinds().len());
+    assert!(opened >= first_kinds().len() + kinds().len());
 }
 
 #[test]
@@ -126,9 +155,8 @@ fn other_files_and_later_versions_are_refused() {
 
 /// Every kind of model as it is saved today, and as format 1 held it.
 fn saved_in_each_format() -> Vec<Value> {
-    let mut texts = Vec::new();
-    for (name, model) in kinds() {
-        texts.push(model.to_json().unwrap());
+    let mut texts: Vec<_> = kinds().iter().map(|(_, model)| model.to_json().unwrap()).collect();
+    for (name, _) in first_kinds() {
         texts.push(std::fs::read_to_string(fixtures().join(format!("v1/{name}.json"))).unwrap());
     }
     texts.iter().map(|text| serde_json::from_str(text).unwrap()).collect()
@@ -160,7 +188,7 @@ fn damage(value: &mut Value, choices: &[usize], harm: usize) {
 }
 
 proptest! {
-    #![proptest_config(seeded(6000))]
+    #![proptest_config(seeded(8000))]
 
     #[test]
     fn a_damaged_model_is_refused_or_harmless(kind: prop::sample::Index, choices in prop::array::uniform12(0..1000usize), harm in 0..24usize, deep: bool) {
