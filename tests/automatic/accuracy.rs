@@ -3,8 +3,8 @@
 use crate::known::KINDS;
 
 const DRAWS: u64 = 3;
-/// The fit falls short of the bar on these, so only the benchmark runs them.
-const SHORTFALLS: [&str; 2] = ["one clean peak", "drift with spikes"];
+/// The fit falls short of the bar on this, so only the benchmark runs it.
+const SHORTFALLS: [&str; 1] = ["one clean peak"];
 
 /// Each curve must be nearer the truth than a row is, with its peaks; the kind's intervals must cover.
 fn assert_accurate(kind: &str) {
