@@ -29,8 +29,8 @@ def ours(x: Array, y: Array, at: Array) -> tuple[Array, Array]:
         [str(RIDGE), "fit", "-", "--save", str(model)], input=rows, text=True, check=True, capture_output=True
     )
     printed = subprocess.check_output([str(RIDGE), "predict", str(model), "--at", ",".join(map(str, at))], text=True)
-    table = np.loadtxt(StringIO(printed), delimiter=",", skiprows=1, ndmin=2)
-    return table[:, 1], table[:, 3]
+    table = np.genfromtxt(StringIO(printed), delimiter=",", names=True, ndmin=1)
+    return table["predictive_mean"], table["predictive_sd"]
 
 
 def spline(x: Array, y: Array, at: Array) -> tuple[Array, Array]:
