@@ -17,6 +17,8 @@ const TAPER: f64 = 0.1;
 /// The background is a median over at least this many independent frequencies, and this share of its own.
 const BACKGROUND: f64 = 12.0;
 const BACKGROUND_SHARE: f64 = 0.5;
+/// How far a peak must stand above the highest that noise gives. A lower one could not pay for its cycle.
+const ABOVE_CHANCE: f64 = 4.5;
 /// The highest harmonic that may be taken for the strongest of a longer cycle.
 const HIGHEST_LEAD: usize = 6;
 /// A power over the background at which a harmonic of known frequency is there: once in 1,000 by chance.
@@ -39,7 +41,7 @@ pub(super) fn proposals(rows: Rows, frame: Frame, cells: usize) -> Vec<f64> {
     let Periodogram { power, per_repeat, .. } = &periodogram;
     let (first, reach) = ((FEWEST_REPEATS * per_repeat).ceil() as usize, (1.5 * per_repeat) as usize);
     // The largest of n exponential numbers is about ln n.
-    let threshold = (cells as f64 / 2.0).ln() + 2.5;
+    let threshold = (cells as f64 / 2.0).ln() + ABOVE_CHANCE;
     let is_peak = |&at: &usize| {
         let around = &power[at - reach..power.len().min(at + reach + 1)];
         power[at] >= power[at - 1]
