@@ -17,8 +17,8 @@ const TAPER: f64 = 0.1;
 /// The background is a median over at least this many independent frequencies, and this share of its own.
 const BACKGROUND: f64 = 12.0;
 const BACKGROUND_SHARE: f64 = 0.5;
-/// How far a peak must stand above the highest that noise gives. A lower one could not pay for its cycle.
-const ABOVE_CHANCE: f64 = 4.5;
+/// How far a peak must stand above the highest that noise gives. Noise passes in one fit of twelve.
+const ABOVE_CHANCE: f64 = 2.5;
 /// The highest harmonic that may be taken for the strongest of a longer cycle.
 const HIGHEST_LEAD: usize = 6;
 /// A power over the background at which a harmonic of known frequency is there: once in 1,000 by chance.

@@ -181,14 +181,14 @@ impl<'a> Search<'a> {
     }
 
     fn try_warps(&mut self) -> bool {
-        let Scouted { hypothesis, fitted, problem, .. } = &self.best;
+        let Scouted { hypothesis, fitted, .. } = &self.best;
         if self.setting.request.log_x.is_some()
             || self.setting.periods.is_some_and(|periods| !periods.is_empty())
         {
             return false;
         }
         let x = self.setting.readings.rows.x;
-        let early = x.partition_point(|&own| own <= problem.ground.span.at(0.1));
+        let early = early_rows(x);
         let travel = |curve: &[f64]| curve.windows(2).map(|pair| (pair[1] - pair[0]).abs()).sum::<f64>();
         let is_crowded = early as f64 > CROWDED * x.len() as f64
             || travel(&fitted.curve[..x.len().min(early + 1)]) > CROWDED * travel(&fitted.curve);
@@ -245,6 +245,11 @@ impl<'a> Search<'a> {
             plain.periods =
                 white.periods.iter().copied().filter(|period| length > MANY_REPEATS * period).collect();
         }
+        // On crowded rows, a ladder would only make the logarithm over again.
+        let x = setting.readings.rows.x;
+        if early_rows(x) as f64 > CROWDED * x.len() as f64 {
+            plain.warp = white.warp;
+        }
         let mut rivals = vec![white.clone(), plain];
         let may_hide = best.fitted.gamma > HIDING_SHARE * setting.sampling.places as f64;
         if may_hide && white.level != Level::Not && setting.request.noise.is_none() {
@@ -270,6 +275,12 @@ fn settle<'a>(setting: &'a Setting<'a>, scouted: Scouted<'a>) -> Result<Settled<
     }
     let plain = Settled::new(Scouted::new(setting, settled.hypothesis.clone(), start)?, false)?;
     Ok(if plain.log_weight() > settled.log_weight() { plain } else { settled })
+}
+
+/// How many of the ascending `x` lie in the first tenth of their range.
+fn early_rows(x: &[f64]) -> usize {
+    let end = Span { low: x[0], high: x[x.len() - 1] }.at(0.1);
+    x.partition_point(|&own| own <= end)
 }
 
 /// Whether the rows of a range of this `length` cannot tell `short` from a harmonic of `long`, up to the `highest`.

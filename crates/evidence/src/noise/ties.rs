@@ -6,7 +6,7 @@ use ridge_basis_ridge::Rows;
 /// are what a clean peak or a few stairs give.
 const EVEN_ODDS: f64 = 7.0;
 /// How steeply those odds rise with the count.
-const STEEPNESS: i32 = 8;
+const STEEPNESS: i32 = 10;
 
 /// The lattice on which the readings seem to lie.
 #[derive(Debug, Clone, Copy, Default)]
