@@ -113,11 +113,11 @@ impl<'a> Robust<'a> {
     }
 
     /// The likeliest heavy tails, if they beat Gaussian ones. `independent` is the share of the rows that are.
-    fn heavy_shape(&self, residuals: &[f64], independent: f64) -> Option<Shape> {
+    fn heavy_shape(&self, residuals: &[f64], fit: &RowFit, independent: f64) -> Option<Shape> {
         let mut is_feature = vec![false; residuals.len()];
         self.verdict.features.iter().for_each(|run| is_feature[run.clone()].fill(true));
         let rows = (0..residuals.len()).step_by(residuals.len().div_ceil(SAMPLE));
-        let sample: Vec<_> = rows.filter(|&row| !is_feature[row]).map(|row| residuals[row]).collect();
+        let sample: Vec<_> = rows.filter(|&row| !is_feature[row] && shows_noise(fit, row)).map(|row| residuals[row]).collect();
         // Heavy tails that could beat the odds raise the kurtosis by some standard errors.
         let moment = |power: i32| {
             sample.iter().map(|residual| residual.abs().min(6.0).powi(power)).sum::<f64>()
@@ -149,7 +149,7 @@ impl<'a> Robust<'a> {
         residuals: &[f64],
         size_at: impl Fn(usize) -> f64,
     ) -> (Heavy, f64) {
-        let mut is_ordinary: Vec<_> = (0..before.count()).map(|row| before.root_weight(row) > 0.0).collect();
+        let mut is_ordinary: Vec<_> = (0..before.count()).map(|row| before.root_weight(row) > 0.0 && shows_noise(fit, row)).collect();
         let others = self.verdict.features.iter().cloned().flatten().chain(self.verdict.wild.iter().copied());
         others.for_each(|row| is_ordinary[row] = false);
         let mut targets = before.targets.to_vec();
@@ -175,6 +175,12 @@ impl<'a> Robust<'a> {
         };
         (heavy, ln_density - ln_gaussian - LN_ODDS)
     }
+}
+
+/// Whether the curve leaves a row free to miss it. The tiny residuals of the others would pass for the
+/// sharp middle of a heavy-tailed noise.
+fn shows_noise(fit: &RowFit, row: usize) -> bool {
+    fit.leverage(row) < 0.5
 }
 
 impl Shape {
@@ -219,7 +225,7 @@ impl NoisePart for Robust<'_> {
             if before.known_sd.is_some() { 1.0 } else { (2.0 * before.least_sd / fit.noise_sd).max(1e-3) };
         let (each, sizes) = self.localise(&mut residuals, least);
         let independent = fit.working.correlation.map_or(1.0, |correlation| 1.0 - 0.8 * correlation.share);
-        let shape = before.known_sd.is_none().then(|| self.heavy_shape(&residuals, independent)).flatten();
+        let shape = before.known_sd.is_none().then(|| self.heavy_shape(&residuals, fit, independent)).flatten();
 
         // The noise's size is itself uncertain, which on few rows makes even Gaussian tails long.
         let spare = (before.count() as f64 - fit.gamma).clamp(1.0, GAUSSIAN);
