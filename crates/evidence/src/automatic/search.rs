@@ -173,8 +173,9 @@ impl<'a> Search<'a> {
         let white = |rival: &Hypothesis| Hypothesis { is_correlated: false, ..rival.clone() };
         rivals.extend(rivals.iter().filter(|rival| rival.is_correlated).map(white).collect::<Vec<_>>());
         let has_changed = self.challenge(rivals);
-        // The link may have won by its simpler curve, and in spite of its noise.
-        if has_changed && levels.low > 0.0 {
+        // The link may have won by its simpler curve, and in spite of its noise. Where a cycle grows with the
+        // level, so does the noise.
+        if has_changed && levels.low > 0.0 && self.best.hypothesis.periods.is_empty() {
             self.challenge([Hypothesis { level: Level::Growth, ..self.current() }]);
         }
         has_changed

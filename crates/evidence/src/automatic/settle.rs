@@ -74,20 +74,17 @@ impl<'a> Settled<'a> {
         let mut runners: Vec<_> = drafts.map(|draft| Runner { draft, round: None, last: ROUNDS }).collect();
 
         // The best draft's residuals teach the noise, and that noise serves them all.
-        let (mut count, mut noise_rounds, mut was_still) = (0, 0, false);
+        let (mut count, mut noise_rounds) = (0, 0);
         while runners.iter().any(|runner| count < runner.last) {
             count += 1;
             runners.par_iter_mut().with_max_len(1).try_for_each(|runner| runner.run(&problem, count))?;
             let best = best_of(&runners);
             let is_settled = best.round().revision != Revision::Grown || count >= ROUNDS_BEFORE_VARYING;
-            // An update passes over every row, so noise that has stood still waits for the finished curve.
-            let is_waiting = was_still && count < best.last;
-            if !is_settled || is_waiting || count == LAST_ROUND || noise_rounds == ROUNDS + 1 {
+            if !is_settled || count == LAST_ROUND || noise_rounds == ROUNDS + 1 {
                 continue;
             }
             noise_rounds += 1;
-            was_still = !noise.update(&best.round().at_rows(noise.working().x), true);
-            if !was_still {
+            if noise.update(&best.round().at_rows(noise.working().x), true) {
                 problem = Problem::new(&noise, ground, &joined(&best.draft.terms[1..])?);
                 for runner in &mut runners {
                     runner.draft.unbuild();

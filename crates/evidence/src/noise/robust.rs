@@ -80,11 +80,7 @@ impl<'a> Robust<'a> {
                 .deviations
                 .as_ref()
                 .map_or_else(|| before.residual(row, fit.curve), |deviations| deviations[row]);
-            let variance = match fit.working.root_weight(row) {
-                0.0 => 1.0 + (before.root_weight(row) * fit.spread[row]).powi(2),
-                _ => (1.0 - fit.leverage(row)).max(LEAST_FREEDOM),
-            };
-            (residual / (fit.noise_sd * variance.sqrt())).clamp(-1e100, 1e100)
+            (residual / (fit.noise_sd * residual_variance(before, fit, row).sqrt())).clamp(-1e100, 1e100)
         };
         (0..before.count()).map(of_row).collect()
     }
@@ -117,7 +113,8 @@ impl<'a> Robust<'a> {
         let mut is_feature = vec![false; residuals.len()];
         self.verdict.features.iter().for_each(|run| is_feature[run.clone()].fill(true));
         let rows = (0..residuals.len()).step_by(residuals.len().div_ceil(SAMPLE));
-        let sample: Vec<_> = rows.filter(|&row| !is_feature[row] && shows_noise(fit, row)).map(|row| residuals[row]).collect();
+        let sample: Vec<_> =
+            rows.filter(|&row| !is_feature[row] && shows_noise(fit, row)).map(|row| residuals[row]).collect();
         // Heavy tails that could beat the odds raise the kurtosis by some standard errors.
         let moment = |power: i32| {
             sample.iter().map(|residual| residual.abs().min(6.0).powi(power)).sum::<f64>()
@@ -149,7 +146,8 @@ impl<'a> Robust<'a> {
         residuals: &[f64],
         size_at: impl Fn(usize) -> f64,
     ) -> (Heavy, f64) {
-        let mut is_ordinary: Vec<_> = (0..before.count()).map(|row| before.root_weight(row) > 0.0 && shows_noise(fit, row)).collect();
+        let mut is_ordinary: Vec<_> =
+            (0..before.count()).map(|row| before.root_weight(row) > 0.0 && shows_noise(fit, row)).collect();
         let others = self.verdict.features.iter().cloned().flatten().chain(self.verdict.wild.iter().copied());
         others.for_each(|row| is_ordinary[row] = false);
         let mut targets = before.targets.to_vec();
@@ -174,6 +172,14 @@ impl<'a> Robust<'a> {
             targets,
         };
         (heavy, ln_density - ln_gaussian - LN_ODDS)
+    }
+}
+
+/// The variance of a row's residual over that of its noise. One that is set aside has the curve's as well.
+fn residual_variance(before: &Working, fit: &RowFit, row: usize) -> f64 {
+    match fit.working.root_weight(row) {
+        0.0 => 1.0 + (before.root_weight(row) * fit.spread[row]).powi(2),
+        _ => (1.0 - fit.leverage(row)).max(LEAST_FREEDOM),
     }
 }
 
@@ -225,7 +231,8 @@ impl NoisePart for Robust<'_> {
             if before.known_sd.is_some() { 1.0 } else { (2.0 * before.least_sd / fit.noise_sd).max(1e-3) };
         let (each, sizes) = self.localise(&mut residuals, least);
         let independent = fit.working.correlation.map_or(1.0, |correlation| 1.0 - 0.8 * correlation.share);
-        let shape = before.known_sd.is_none().then(|| self.heavy_shape(&residuals, fit, independent)).flatten();
+        let shape =
+            before.known_sd.is_none().then(|| self.heavy_shape(&residuals, fit, independent)).flatten();
 
         // The noise's size is itself uncertain, which on few rows makes even Gaussian tails long.
         let spare = (before.count() as f64 - fit.gamma).clamp(1.0, GAUSSIAN);
@@ -246,7 +253,10 @@ impl NoisePart for Robust<'_> {
         }
         let mut has_moved = verdict.wild != self.verdict.wild || shape.is_some() != self.tails.is_some();
         let old_correction = self.ln_correction;
-        let ln_sd = |&row: &usize| (fit.noise_sd * scale * sizes[row / each] / before.root_weight(row)).ln();
+        let ln_sd = |&row: &usize| {
+            let sd = fit.noise_sd * residual_variance(before, fit, row).max(1.0).sqrt();
+            (sd * scale * sizes[row / each] / before.root_weight(row)).ln()
+        };
         self.ln_correction =
             verdict.ln_density - verdict.wild.iter().map(ln_sd).sum::<f64>() - verdict.wild_runs as f64;
         self.verdict = verdict;
