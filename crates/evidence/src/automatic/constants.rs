@@ -94,7 +94,7 @@ pub(super) const LEVELS_DIFFER: f64 = 1.8;
 /// The scale of x is in question only if this share of the rows, or of the curve's rise and fall, lies
 /// in the first tenth of the range.
 pub(super) const CROWDED: f64 = 0.28;
-/// A hypothesis whose ladders gain less than this over one width has no rival worth fitting.
+/// A hypothesis whose full fit is within this of its first look has no rival worth fitting.
 pub(super) const SIMPLE: f64 = 3.0;
 
 // Cycles.

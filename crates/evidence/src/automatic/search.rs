@@ -193,8 +193,19 @@ impl<'a> Search<'a> {
         let travel = |curve: &[f64]| curve.windows(2).map(|pair| (pair[1] - pair[0]).abs()).sum::<f64>();
         let is_crowded = early as f64 > CROWDED * x.len() as f64
             || travel(&fitted.curve[..x.len().min(early + 1)]) > CROWDED * travel(&fitted.curve);
-        let warped = |warp: usize| Hypothesis { warp: Some(warp), periods: Vec::new(), ..hypothesis.clone() };
-        let rivals: Vec<_> = (0..if is_crowded { self.setting.warps.len() } else { 0 }).map(warped).collect();
+        // A link may have been taken on only to straighten what the warp does.
+        let levels = [hypothesis.level, self.setting.plainest().level];
+        let warped = |warp: usize| {
+            levels.map(|level| Hypothesis {
+                warp: Some(warp),
+                level,
+                periods: Vec::new(),
+                ..hypothesis.clone()
+            })
+        };
+        let mut rivals: Vec<_> =
+            (0..if is_crowded { self.setting.warps.len() } else { 0 }).flat_map(warped).collect();
+        rivals.dedup();
         self.challenge(rivals)
     }
 
@@ -211,7 +222,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Fits the best hypothesis in full, and its rivals too if ladders do better than one width.
+    /// Fits the best hypothesis in full, and its rivals too unless that bears out the first look.
     fn finish(self) -> Result<Settled<'a>, Error> {
         let (setting, mut rivals) = (self.setting, self.final_rivals());
         let longest = LONGEST_NOISE * self.best.problem.ground.span.length();
@@ -221,7 +232,7 @@ impl<'a> Search<'a> {
         };
         let first = is_noise(&self.best.noise).then(|| settle(setting, self.best)).transpose()?;
         let first = first.filter(|settled| is_noise(&settled.noise));
-        if first.as_ref().is_some_and(|first| first.detail < SIMPLE) {
+        if first.as_ref().is_some_and(|first| first.detail.abs() < SIMPLE) {
             rivals.clear();
         }
         let settle_rival = |rival: Hypothesis| {

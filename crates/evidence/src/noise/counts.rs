@@ -121,17 +121,19 @@ impl NoisePart for Counts<'_> {
     fn ln_correction(&self, working: &Working) -> f64 {
         let step = self.resolution.step * self.resolution.belief / self.mean;
         let zero_width = self.resolution.width_of_ties().map_or(self.dispersion, |width| width / self.mean);
-        let of_row = |row: usize| {
-            let (t, level) = (self.t[row] / self.mean, self.levels[row]);
+        let (mut ln_widths, mut relief) = (0.0, 0.0);
+        for (row, (t, &level)) in self.t.iter().map(|t| t / self.mean).zip(&self.levels).enumerate() {
             if working.root_weight(row) == 0.0 {
-                return (self.deviation(row) / (t - level)).abs().max(1e-300).ln() - level.ln() / 2.0;
+                ln_widths += (self.deviation(row) / (t - level)).abs().max(1e-300).ln() - level.ln() / 2.0;
+                continue;
             }
             let width = if t > 0.0 { (TAU * self.dispersion * (t + step / 6.0)).sqrt() } else { zero_width };
-            let (pearson, gaussian_width) =
-                ((t - level).powi(2) / level, (TAU * self.dispersion / level).sqrt());
-            (gaussian_width / width).ln() + (pearson - self.deviance(row)) / (2.0 * self.dispersion)
-        };
-        (0..self.t.len()).map(of_row).sum::<f64>() - self.t.len() as f64 * self.mean.ln()
+            ln_widths += ((TAU * self.dispersion / level).sqrt() / width).ln();
+            relief += ((t - level).powi(2) / level - self.deviance(row)) / (2.0 * self.dispersion);
+        }
+        // The relief gives back what Pearson's squares have cost, and correlated rows have not paid those.
+        let relief = if working.correlation.is_some() { relief.min(0.0) } else { relief };
+        ln_widths + relief - self.t.len() as f64 * self.mean.ln()
     }
 
     fn describe(&self, _: &RowFit, model: &mut NoiseModel) {
