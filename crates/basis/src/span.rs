@@ -28,6 +28,22 @@ impl Span {
         values.into_iter().fold(Self::EMPTY, |span, value| span.join(Self::around(value, 0.0)))
     }
 
+    /// The same for a slice, several values at a time.
+    #[doc(hidden)]
+    pub fn of_slice(values: &[f64]) -> Self {
+        let (mut lows, mut highs) = ([f64::INFINITY; 8], [f64::NEG_INFINITY; 8]);
+        let (whole, rest) = values.as_chunks::<8>();
+        for values in whole {
+            for (lane, &value) in values.iter().enumerate() {
+                lows[lane] = if value < lows[lane] { value } else { lows[lane] };
+                highs[lane] = if value > highs[lane] { value } else { highs[lane] };
+            }
+        }
+        lows.into_iter()
+            .zip(highs)
+            .fold(Self::of(rest.iter().copied()), |span, (low, high)| span.join(Self { low, high }))
+    }
+
     /// The distance between the ends.
     pub fn length(self) -> f64 {
         self.high - self.low

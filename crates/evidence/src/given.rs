@@ -60,17 +60,14 @@ pub fn fit_given<B: Basis>(
     }
     let Kept { sorted, x, places } = Kept::of(data, request);
     let (rows, ordered, first_column) = (sorted.rows(), places.is_none(), x.column(0).to_vec());
-    let first =
-        if ordered && request.asks(Noise::Robust) { Verdict::first(rows) } else { Verdict::default() };
-    let known_sd = request.noise_sd.or(data.known_noise());
-    let readings = Readings {
-        rows,
-        ordered,
-        has_error_bars: data.has_sigma(),
-        known_sd,
-        resolution: Resolution::of(rows.t),
-        first,
+    let resolution = Resolution::of(rows.t);
+    let first = if ordered && request.asks(Noise::Robust) {
+        Verdict::first(rows, resolution)
+    } else {
+        Verdict::default()
     };
+    let known_sd = request.noise_sd.or(data.known_noise());
+    let readings = Readings { rows, ordered, has_error_bars: data.has_sigma(), known_sd, resolution, first };
     let spans = Data::new(&x, rows.t)?.spans().to_vec();
     let spacing = spacing_of(&first_column).filter(|_| request.asks(Noise::Correlated));
     let correlated = spacing.map(|spacing| Correlated::new(spacing, spans[0].length(), None));

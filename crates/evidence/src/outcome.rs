@@ -2,7 +2,7 @@
 
 use ndarray::{Axis, aview1};
 use ridge_basis_basis::{Basis, Span, Warp};
-use ridge_basis_ridge::{Data, Evaluator, Mixture, Quantity, Rows};
+use ridge_basis_ridge::{Data, Evaluator, Mixture, Quantity, Rows, parallel};
 
 use crate::noise::model::{Link, NoiseModel};
 use crate::noise::stack::{CurveAtRows, NoiseStack};
@@ -54,10 +54,12 @@ impl<B> Outcome<B> {
     ) -> Self {
         let (model, working) = (noise.model(fitted), noise.working());
         let (count, unit) = (working.kept().count() as f64, kept_size(rows, noise));
-        let residual = |row: usize| {
-            rows.root_weight(row) * (rows.t[row] / unit - model.link.mean(fitted.curve[row]) / unit)
+        let square = |row: usize| match working.root_weight(row) {
+            0.0 => 0.0,
+            _ => (rows.root_weight(row) * (rows.t[row] / unit - model.link.mean(fitted.curve[row]) / unit))
+                .powi(2),
         };
-        tuning.rmse = unit * (working.kept().map(|row| residual(row).powi(2)).sum::<f64>() / count).sqrt();
+        tuning.rmse = unit * (parallel::sum(rows.count(), square) / count).sqrt();
         let typical_level = match model.link {
             Link::Identity => 1.0,
             Link::Log { .. } => model.link.mean(working.kept().map(|row| fitted.curve[row] / count).sum()),
@@ -81,9 +83,12 @@ impl<B> Outcome<B> {
 
 /// The size of the largest target that is kept, or 1 if all are zero.
 fn kept_size(rows: Rows, noise: &NoiseStack) -> f64 {
-    Some(noise.working().kept().map(|row| rows.t[row].abs()).fold(0.0, f64::max))
-        .filter(|&size| size > 0.0)
-        .unwrap_or(1.0)
+    let working = noise.working();
+    let Span { low, high } = match working.root_weights {
+        Some(_) => Span::of(working.kept().map(|row| rows.t[row])),
+        None => Span::of_slice(rows.t),
+    };
+    Some(high.max(-low)).filter(|&size| size > 0.0).unwrap_or(1.0)
 }
 
 impl SetAside {
@@ -115,6 +120,13 @@ impl CurveAtRows {
     /// A curve at the points `x` of its one column.
     pub(crate) fn along<B: Basis>(curve: &Mixture<B>, x: &[f64], noise_sd: f64, gamma: f64) -> Self {
         Self::of(curve, aview1(x).insert_axis(Axis(1)), noise_sd, gamma)
+    }
+
+    /// The same with no spread, for a fit that the noise has no more to learn from.
+    pub(crate) fn last<B: Basis>(curve: &Mixture<B>, x: &[f64], noise_sd: f64, gamma: f64) -> Self {
+        let x = aview1(x).insert_axis(Axis(1));
+        let [curve, spread] = Evaluator::new(curve, x, curve.spans[0], Quantity::Mean).all();
+        Self { curve, spread, noise_sd, gamma }
     }
 
     pub(crate) fn of<B: Basis>(

@@ -1,7 +1,7 @@
 //! What the user asks of the noise and the scales, and whether the rows allow it.
 
 use ridge_basis_basis::Warp;
-use ridge_basis_ridge::Data;
+use ridge_basis_ridge::{Data, parallel};
 
 use crate::error::Error;
 use crate::noise::kinds::{Noise, Noises};
@@ -24,6 +24,11 @@ impl Request {
     /// Whether it asks for this trait of the noise.
     pub fn asks(&self, noise: Noise) -> bool {
         self.noise.is_some_and(|noises| noises.contains(noise))
+    }
+
+    /// Whether the automatic fit may set wild rows aside.
+    pub(crate) fn may_set_aside(&self) -> bool {
+        self.noise.is_none() || self.asks(Noise::Robust)
     }
 
     /// Whether it leaves the rows as they are.
@@ -82,11 +87,16 @@ impl Request {
 pub(crate) fn spacing_of(x: &[f64]) -> Option<f64> {
     /// A gap counts up to this many times the upper quartile.
     const WIDEST: f64 = 32.0;
-    let gaps = || x.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0.0);
-    let count = gaps().count();
-    let mut sample: Vec<_> = gaps().step_by(count.div_ceil(4096).max(1)).collect();
+    let (gap, pairs) = (|row: usize| x[row + 1] - x[row], x.len().saturating_sub(1));
+    let count = parallel::sum(pairs, |row| f64::from(gap(row) > 0.0)) as usize;
+    // Unless most rows repeat an x, the sample needs no pass over them all.
+    let (among_rows, among_gaps) =
+        if 2 * count > pairs { (pairs.div_ceil(4096), 1) } else { (1, count.div_ceil(4096)) };
+    let gaps = (0..pairs).step_by(among_rows).map(gap).filter(|&gap| gap > 0.0);
+    let mut sample: Vec<_> = gaps.step_by(among_gaps.max(1)).collect();
     let upper_quartile = sample.len() * 3 / 4;
-    let (_, usual, _) = (count > 0).then(|| sample.select_nth_unstable_by(upper_quartile, f64::total_cmp))?;
+    let (_, usual, _) =
+        (!sample.is_empty()).then(|| sample.select_nth_unstable_by(upper_quartile, f64::total_cmp))?;
     let widest = WIDEST * *usual;
-    Some((gaps().map(|gap| gap.min(widest) / count as f64).sum::<f64>()).max(1e-12 * (x[x.len() - 1] - x[0])))
+    Some((parallel::sum(pairs, |row| gap(row).min(widest)) / count as f64).max(1e-12 * (x[pairs] - x[0])))
 }

@@ -1,6 +1,6 @@
 //! Patches that follow the data: long where the curve is smooth, single rows where it is not.
 
-use ridge_basis_basis::{Basis, Span};
+use ridge_basis_basis::{Basis, Joined, Span};
 use ridge_basis_ridge::{Correlation, Filter, Frame, Panel, Patches, Rows, TERMS, parallel};
 
 /// A stretch with no more different x than this keeps its rows as they are.
@@ -39,14 +39,18 @@ pub(super) fn condense(
         leaves
     };
     let longest = if rows.count() < 1 << 15 { STRETCHES } else { 1 };
-    let leaves = parallel::reduce(0..STRETCHES, longest, &divide_all, &|mut leaves, more| {
-        leaves.extend(more);
-        leaves
-    });
+    let leaves = parallel::gather(0..STRETCHES, longest, divide_all);
     for (room, leaf) in rooms(&leaves).into_iter().zip(leaves) {
         push_graded(&mut patches, leaf.rows, leaf.panel.as_deref(), room);
     }
     patches
+}
+
+/// Whether a cubic leaves only white noise of some rows, at more than [`TERMS`] different x.
+pub(super) fn is_smooth(rows: Rows) -> bool {
+    let frame = Frame::of(Span::of_slice(rows.t));
+    let divider = Divider { frame, correlation: None, needed: &Joined::new([]) };
+    divider.is_smooth(rows, &Panel::of(rows, frame))
 }
 
 /// Some rows, with their panel if they are smooth, or without if they are to stay single.

@@ -36,6 +36,8 @@ pub(super) const USUAL_STEP: f64 = 0.5;
 pub(super) const LOOSEST_STEP: f64 = 2.0;
 /// A function with less than this share of a degree of freedom, and of the curve's variance, is dropped.
 pub(super) const NEGLIGIBLE_SHARE: f64 = 0.03;
+/// A function is tried on the equations within this many widths, which hold all but 10⁻⁵ of its square.
+pub(super) const TRIED_WIDTHS: f64 = 2.5;
 /// The mean score of overlapping functions on pure noise has this variance, over their number.
 pub(super) const SCORE_VARIANCE: f64 = 4.6;
 
@@ -55,6 +57,11 @@ pub(super) const SETTLED: f64 = 0.1;
 pub(super) const SCOUTED: f64 = 1.0;
 /// The change before that one must have been below this.
 pub(super) const CALM: f64 = 20.0;
+/// Beyond this many rows, those changes grow as their square root, like the sampling error of a log evidence.
+pub(super) const TOLERANT_ROWS: f64 = 1000.0;
+/// A model that is behind may yet gain so many times what its last round did, and this much more.
+pub(super) const GAINS_TO_COME: f64 = 2.0;
+pub(super) const SURPRISE: f64 = 5.0;
 /// The most rounds of that first look. Counts among zeros need them all.
 pub(super) const SCOUT_ROUNDS: usize = 7;
 /// With a prior any wider beside the noise, the leverages would be rounding error.
@@ -66,7 +73,9 @@ pub(super) const LOG_PRECISION_VARIANCE: f64 = 4.0;
 
 /// The least probable models, up to this share in all, are left out of it.
 pub(super) const LEFT_OUT: f64 = 0.02;
-pub(super) const MOST_MEMBERS: usize = 48;
+/// The single widths are thinned to this number over the rows: the more rows, the more alike their curves.
+pub(super) const SINGLES_BY_ROWS: usize = 3000;
+pub(super) const MOST_SINGLES: usize = 45;
 
 // Hypotheses: the log of the prior odds against each, beside a smooth curve in white noise.
 
@@ -82,6 +91,10 @@ pub(super) const AGAINST_POWER: f64 = 2.5;
 pub(super) const AGAINST_CYCLE: f64 = 4.5;
 /// Correlated noise reaches over at most this share of the range. What is slower is the curve.
 pub(super) const LONGEST_NOISE: f64 = 1.0 / 15.0;
+/// A curve that wanders keeps detail down to this share of the range. On more rows, the rest is noise.
+pub(super) const FINEST_WANDER: f64 = 1.0 / 1024.0;
+/// Residuals call for a correlation if it adds this to their log likelihood. It is about half of its price.
+pub(super) const CORRELATED_RESIDUALS: f64 = 2.0;
 /// A curve of more effective parameters than this may be correlated noise in disguise.
 pub(super) const WIGGLY: f64 = 9.0;
 /// It must also have this share of the rows' freedom: a smaller one leaves the correlation in the residuals.
@@ -96,6 +109,15 @@ pub(super) const LEVELS_DIFFER: f64 = 1.8;
 pub(super) const CROWDED: f64 = 0.28;
 /// A hypothesis whose full fit is within this of its first look has no rival worth fitting.
 pub(super) const SIMPLE: f64 = 3.0;
+/// Ladders may gain so many times more for a rival than they did for the best.
+pub(super) const RIVAL_GAIN: f64 = 20.0;
+
+// Long recordings.
+
+/// The fine structure of a recording is sought on so many rows: nearly the most that are never condensed.
+pub(super) const GLIMPSE: usize = 2048;
+/// A recording is long if it has this many rows, and a problem large if it has as many equations.
+pub(super) const LONG: usize = 4 * GLIMPSE;
 
 // Cycles.
 

@@ -8,7 +8,7 @@ use ridge_basis_ridge::{Banded, Mixture, System};
 
 use super::constants::{MOST_GAIN, SETTLED};
 use super::member::Candidate;
-use super::problem::Problem;
+use super::problem::{Problem, slack};
 use super::residuals::Residuals;
 use super::terms::term::{Cost, Revision, Term, Weight};
 use crate::error::Error;
@@ -99,7 +99,8 @@ impl Draft {
             cost += others_cost;
             self.noise_sd = problem.noise_sd(terms.rss, problem.freedom() - terms.gamma);
             let log_weight = problem.log_evidence(system.units(), terms) - cost.log_evidence;
-            let is_settled = (log_weight - std::mem::replace(&mut last_weight, log_weight)).abs() < SETTLED;
+            let gain = log_weight - std::mem::replace(&mut last_weight, log_weight);
+            let is_settled = gain.abs() < SETTLED * slack(problem.patches.nodes().len());
             if !is_settled && step < steps {
                 continue;
             }

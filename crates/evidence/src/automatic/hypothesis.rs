@@ -7,7 +7,7 @@ use ridge_basis_ridge::{Correlation, Frame};
 
 use super::constants::{
     AGAINST_CORRELATION, AGAINST_POWER, AGAINST_SHIFT, AGAINST_VARYING, AGAINST_WARP, CLOSED_REPEATS,
-    LONGEST_NOISE,
+    FINEST_WANDER, LONGEST_NOISE,
 };
 use super::draft::Terms;
 use super::jumps;
@@ -29,6 +29,8 @@ pub(super) struct Hypothesis {
     pub(super) warp: Option<usize>,
     pub(super) level: Level,
     pub(super) is_correlated: bool,
+    /// Whether the correlation is held short, so that the curve takes all that is slower.
+    pub(super) wanders: bool,
     /// Whether the noise varies from the start, and not only once the residuals show it.
     pub(super) is_varying: bool,
     pub(super) has_steps: bool,
@@ -77,6 +79,7 @@ impl Setting<'_> {
             warp,
             level,
             is_correlated,
+            wanders: false,
             is_varying: self.request.asks(Noise::Varying),
             has_steps: false,
             periods: self.periods.unwrap_or_default().to_vec(),
@@ -102,11 +105,12 @@ impl Setting<'_> {
             .filter(|_| hypothesis.warp.is_none())
             .or_else(|| spacing_of(x))
             .unwrap_or(length);
-        Correlated::new(
-            spacing,
-            length * if self.request.asks(Noise::Correlated) { LONGEST_NOISE } else { 1.0 },
-            start,
-        )
+        let longest = match (hypothesis.wanders, self.request.asks(Noise::Correlated)) {
+            (true, _) => FINEST_WANDER,
+            (false, true) => LONGEST_NOISE,
+            (false, false) => 1.0,
+        };
+        Correlated::new(spacing, longest * length, start)
     }
 
     pub(super) fn noise(&self, hypothesis: &Hypothesis, start: Option<Correlation>) -> NoiseStack<'_> {
@@ -134,7 +138,7 @@ impl Setting<'_> {
         let span = Span { low: working.x[0], high: working.x[working.count() - 1] };
         let is_angle =
             self.periods.unwrap_or_default().iter().any(|period| span.length() < CLOSED_REPEATS * period);
-        let frame = Frame::of(Span::of(working.kept().map(|row| working.targets[row])));
+        let frame = Frame::of(working.with_kept(|rows| Span::of_slice(rows.t)));
         Ground { span, frame, has_trend: !(is_angle && hypothesis.warp.is_none()) }
     }
 

@@ -2,8 +2,11 @@
 //!
 //! They are only proposals. The evidence decides.
 
+use std::ops::Range;
+
 use ridge_basis_basis::Edge;
-use ridge_basis_ridge::{Frame, Panel, Rows, TERMS};
+use ridge_basis_ridge::parallel::{self, ROWS_A_TASK};
+use ridge_basis_ridge::{Frame, Panel, Rows, TERMS, memory};
 
 use super::constants::MOST_STEPS;
 use crate::noise::wild::median;
@@ -40,15 +43,16 @@ pub(super) fn proposals(rows: Rows, frame: Frame, least_sd: f64) -> Vec<Jump> {
         .map(|row| ((rows.t[row] - rows.t[row - 1]) / frame.unit).abs());
     let noise_sd =
         (1.048 * median(&mut differences.collect::<Vec<_>>())).max(least_sd / frame.unit).max(1e-7);
-    let mut total = 0.0;
-    let mut add = |&t: &f64| {
-        total += frame.inward(t);
-        total
-    };
-    let sums: Vec<_> = [0.0].into_iter().chain(rows.t.iter().map(&mut add)).collect();
+    let mut sums = memory::zeros(count + 1);
+    let (mut total, per_unit) = (0.0, frame.unit.recip());
+    for (sum, t) in sums[1..].iter_mut().zip(rows.t) {
+        total += (t - frame.level) * per_unit;
+        *sum = total;
+    }
     let mut found: Vec<(usize, Jump)> = Vec::new();
     for window in WINDOWS.into_iter().filter(|window| 4 * window < count) {
         let mut tried: Vec<usize> = Vec::new();
+        let noise_sd = noise_sd.max(slow_noise(&sums, window));
         for row in contrasts(&sums, window, noise_sd) {
             let is_apart = |other: usize| other.abs_diff(row) > 2 * window;
             if found.len() < MOST_STEPS
@@ -79,20 +83,53 @@ pub(super) fn proposals(rows: Rows, frame: Frame, least_sd: f64) -> Vec<Jump> {
     found.into_iter().map(|(_, jump)| jump).collect()
 }
 
+/// The sums over the two windows before a row, and over the two from it on.
+#[inline(always)]
+fn windows_about(sums: &[f64], row: usize, window: usize) -> [f64; 4] {
+    let sum_from = |first: usize| sums[first + window] - sums[first];
+    [sum_from(row - 2 * window), sum_from(row - window), sum_from(row), sum_from(row + window)]
+}
+
+/// The jump between those that no parabola explains. Its noise is √5 times that of one sum.
+#[inline(always)]
+fn jump_of([far_left, left, right, far_right]: [f64; 4]) -> f64 {
+    (1.5 * (right - left) - 0.5 * (far_right - far_left)).abs()
+}
+
+/// The white noise that would make the means over a window jump as they usually do, if there are enough of
+/// them to tell. It is far more than neighbours differ by if the noise is correlated.
+fn slow_noise(sums: &[f64], window: usize) -> f64 {
+    const FEWEST_WINDOWS: usize = 64;
+    /// A little above the lower quartile of the size of a standard normal number, which steps do not move.
+    const QUARTILE: f64 = 0.36;
+    if sums.len() < FEWEST_WINDOWS * window {
+        return 0.0;
+    }
+    let rows = (2 * window..sums.len() - 2 * window).step_by(window.max(sums.len() / 1024));
+    let mut jumps: Vec<_> = rows.map(|row| jump_of(windows_about(sums, row, window))).collect();
+    let quartile = jumps.len() / 4;
+    *jumps.select_nth_unstable_by(quartile, f64::total_cmp).1 / (QUARTILE * (5.0 * window as f64).sqrt())
+}
+
 /// The rows before which the mean jumps by more than a parabola and noise allow, clearest first.
 fn contrasts(sums: &[f64], window: usize, noise_sd: f64) -> Vec<usize> {
     let sd = noise_sd * (window as f64).sqrt();
     let threshold = ((2.0 * (sums.len() as f64).ln()).sqrt() + 0.5) * 5f64.sqrt() * sd;
-    let contrast = |row: usize| {
-        let sum_from = |first: usize| sums[first + window] - sums[first];
-        let [far_left, left, right, far_right] =
-            [row - 2 * window, row - window, row, row + window].map(sum_from);
-        let (inner, outer) = (right - left, (left - far_left).abs() + (far_right - right).abs());
-        let size = (1.5 * inner - 0.5 * (far_right - far_left)).abs();
-        (size > threshold && outer < FLAT * inner.abs() + 3.0 * sd).then_some((row, size))
+    let stride = window.div_ceil(3);
+    let among = |places: Range<usize>| {
+        let mut found = Vec::new();
+        for row in places.map(|place| 2 * window + place * stride) {
+            let windows @ [far_left, left, right, far_right] = windows_about(sums, row, window);
+            let is_flat_beside = || {
+                (left - far_left).abs() + (far_right - right).abs() < FLAT * (right - left).abs() + 3.0 * sd
+            };
+            if jump_of(windows) > threshold && is_flat_beside() {
+                found.push((row, jump_of(windows)));
+            }
+        }
+        found
     };
-    let mut found: Vec<_> =
-        (2 * window..sums.len() - 2 * window).step_by(window.div_ceil(3)).filter_map(contrast).collect();
+    let mut found = parallel::gather(0..(sums.len() - 4 * window).div_ceil(stride), ROWS_A_TASK, among);
     found.sort_by(|(_, a), (_, b)| b.total_cmp(a));
     found.into_iter().map(|(row, _)| row).take(1 << 12).collect()
 }

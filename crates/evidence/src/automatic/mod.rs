@@ -1,13 +1,15 @@
 //! The fit that needs no settings. `docs/method.md` gives the reasons for each part.
 //!
 //! `search` goes through hypotheses, which `scout` fits roughly and `settle` in full. Both re-estimate a
-//! `draft`, which is a list of `terms`, on the `problem` that the noise makes of the rows.
+//! `draft`, which is a list of `terms`, on the `problem` that the noise makes of the rows. On a long
+//! recording, `glimpse` says where the search should start.
 
 mod beyond;
 mod condense;
 mod constants;
 mod draft;
 mod findings;
+mod glimpse;
 mod hypothesis;
 mod jumps;
 mod member;
@@ -32,7 +34,6 @@ use self::hypothesis::{Setting, Warped};
 use self::sampling::Sampling;
 use self::settle::Settled;
 use crate::error::{Error, positive};
-use crate::noise::kinds::Noise;
 use crate::noise::model::NoiseModel;
 use crate::noise::recipe::Readings;
 use crate::noise::stack::CurveAtRows;
@@ -81,11 +82,7 @@ pub fn fit(
     if known_sd.is_none() && data.t_span().length() == 0.0 {
         return constant(data, &sorted);
     }
-    let first = if request.noise.is_none() || request.asks(Noise::Robust) {
-        Verdict::first(rows)
-    } else {
-        Verdict::default()
-    };
+    let first = if request.may_set_aside() { Verdict::first(rows, resolution) } else { Verdict::default() };
     let readings =
         Readings { rows, ordered: true, has_error_bars: data.has_own_errors(), known_sd, resolution, first };
     let warps = request.warp().map_or_else(|| warps(rows.x), |warp| vec![warp]);
@@ -97,7 +94,7 @@ pub fn fit(
         warps: warps.into_iter().map(|warp| Warped { warp, x: OnceLock::new() }).collect(),
     };
     let Settled { hypothesis, noise, problem, average, findings, log_evidence, .. } =
-        search::search(&setting)?;
+        search::search(&setting, glimpse::outset(&setting))?;
 
     let (components, gamma) = average.solve()?;
     let noise_sd =
@@ -106,7 +103,7 @@ pub fn fit(
     let noise_sd = noise.working().known_sd.filter(|_| known_sd.is_some()).unwrap_or(noise_sd);
     let unseen = beyond::unseen(&average, problem.ground.span, problem.spacing);
     let curve = Mixture { components, spans: vec![problem.ground.span], unseen };
-    let fitted = CurveAtRows::along(&curve, noise.working().x, noise_sd, gamma);
+    let fitted = CurveAtRows::last(&curve, noise.working().x, noise_sd, gamma);
     let mut outcome = Outcome::new(
         curve,
         Tuning::averaged(data.rows(), gamma, log_evidence, noise_sd),

@@ -7,7 +7,7 @@ use std::f64::consts::{LN_2, PI};
 use realfft::RealFftPlanner;
 use ridge_basis_ridge::{Frame, Panel, Rows, TERMS};
 
-use super::constants::FEWEST_REPEATS;
+use super::constants::{AGAINST_CYCLE, FEWEST_REPEATS};
 use crate::noise::wild::median;
 
 /// The trend that is taken out first has this many terms. A taper deals with what is left of it.
@@ -17,7 +17,7 @@ const TAPER: f64 = 0.1;
 /// The background is a median over at least this many independent frequencies, and this share of its own.
 const BACKGROUND: f64 = 12.0;
 const BACKGROUND_SHARE: f64 = 0.5;
-/// How far a peak must stand above the highest that noise gives. Noise passes in one fit of twelve.
+/// How far a peak must stand above the highest that noise gives.
 const ABOVE_CHANCE: f64 = 2.5;
 /// The highest harmonic that may be taken for the strongest of a longer cycle.
 const HIGHEST_LEAD: usize = 6;
@@ -41,12 +41,14 @@ pub(super) fn proposals(rows: Rows, frame: Frame, cells: usize) -> Vec<f64> {
     let Periodogram { power, per_repeat, .. } = &periodogram;
     let (first, reach) = ((FEWEST_REPEATS * per_repeat).ceil() as usize, (1.5 * per_repeat) as usize);
     // The largest of n exponential numbers is about ln n.
-    let threshold = (cells as f64 / 2.0).ln() + ABOVE_CHANCE;
+    let ln_count = (cells as f64 / 2.0).ln();
+    // A peak must also pay for the picking of its period, which costs more the shorter that is.
+    let price = |at: usize| AGAINST_CYCLE + (ln_count * at as f64 / per_repeat).ln();
     let is_peak = |&at: &usize| {
         let around = &power[at - reach..power.len().min(at + reach + 1)];
         power[at] >= power[at - 1]
             && around.iter().all(|&other| other <= power[at])
-            && periodogram.ratio(at as f64) > threshold
+            && periodogram.ratio(at as f64) > price(at).max(ln_count + ABOVE_CHANCE)
     };
     let mut peaks: Vec<_> = (first..power.len()).filter(is_peak).collect();
     peaks.sort_by(|&a, &b| power[b].total_cmp(&power[a]));
@@ -55,16 +57,31 @@ pub(super) fn proposals(rows: Rows, frame: Frame, cells: usize) -> Vec<f64> {
     peaks.iter().take(8).map(period).collect()
 }
 
+/// Whether the rows of a range of this `length` cannot tell `short` from a harmonic of `long`, up to the `highest`.
+pub(super) fn is_harmonic(short: f64, long: f64, length: f64, highest: f64) -> bool {
+    let harmonic = (long / short).round().clamp(1.0, highest);
+    (length / short - harmonic * length / long).abs() < 1.0
+}
+
 /// The rows less their trend, tapered, and shared out between the two nearest of `cells + 1` even points.
 fn binned(rows: Rows, frame: Frame, cells: usize) -> Vec<f64> {
-    let (span, mut sums, mut weights) = (rows.span(), vec![0.0; cells + 2], vec![0.0; cells + 2]);
-    let (gain, per_unit) = (cells as f64 / span.length(), frame.unit.recip());
-    for row in 0..rows.count() {
-        let (place, weight) = ((rows.x[row] - span.low) * gain, rows.root_weight(row).powi(2));
-        let (cell, t) = ((place as u32 as usize).min(cells), (rows.t[row] - frame.level) * per_unit);
-        for (cell, share) in [(cell, 1.0 - (place - cell as f64)), (cell + 1, place - cell as f64)] {
-            sums[cell] += share * weight * t;
-            weights[cell] += share * weight;
+    let (span, per_unit) = (rows.span(), frame.unit.recip());
+    let gain = (cells as f64 / span.length()).min(f64::MAX);
+    let place = |x: f64| ((x - span.low) * gain).min(cells as f64);
+    // Many rows to a cell are summed in registers: their weight, its moment, and both times t.
+    let (mut sums, mut weights, mut row) = (vec![0.0; cells + 2], vec![0.0; cells + 2], 0);
+    while row < rows.count() {
+        let (cell, mut totals) = (place(rows.x[row]) as usize, [0.0; 4]);
+        while let Some(share) = rows.x.get(row).map(|&x| place(x) - cell as f64).filter(|&share| share < 1.0)
+        {
+            let (weight, t) = (rows.root_weight(row).powi(2), (rows.t[row] - frame.level) * per_unit);
+            let terms = [weight, weight * share, weight * t, weight * share * t];
+            totals.iter_mut().zip(terms).for_each(|(total, term)| *total += term);
+            row += 1;
+        }
+        for (out, all, next) in [(&mut weights, totals[0], totals[1]), (&mut sums, totals[2], totals[3])] {
+            out[cell] += all - next;
+            out[cell + 1] += next;
         }
     }
     let x: Vec<_> = (0..=cells).map(|cell| cell as f64).collect();

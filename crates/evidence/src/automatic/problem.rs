@@ -4,10 +4,15 @@ use ridge_basis_basis::{Basis, Bias, Bump, Rung, Span};
 use ridge_basis_ridge::{Banded, Frame, Patches, Terms, Units};
 
 use super::condense::condense;
-use super::constants::ROWS_ABOVE_NOISE;
+use super::constants::{GAINS_TO_COME, ROWS_ABOVE_NOISE, SURPRISE, TOLERANT_ROWS};
 use crate::noise::stack::NoiseStack;
 use crate::request::spacing_of;
 use crate::tune::choice::log_evidence;
+
+/// What a tolerance on the log evidence of so many rows is multiplied by.
+pub(super) fn slack(rows: usize) -> f64 {
+    (rows as f64 / TOLERANT_ROWS).sqrt().max(1.0)
+}
 
 /// What stays the same while one hypothesis is fitted.
 #[derive(Debug, Clone, Copy)]
@@ -73,6 +78,16 @@ impl Problem {
     /// The rows, less one for the constant.
     pub(super) fn freedom(&self) -> f64 {
         (self.patches.rows() - 1) as f64
+    }
+
+    /// The [`slack`] of its rows.
+    pub(super) fn slack(&self) -> f64 {
+        slack(self.patches.rows())
+    }
+
+    /// The most that a model's log evidence is likely to rise by, after a round in which it rose by `gain`.
+    pub(super) fn still_to_gain(&self, gain: f64) -> f64 {
+        GAINS_TO_COME * gain.abs() + SURPRISE * self.slack()
     }
 
     /// The system of a basis, with every weight's prior as wide as the noise.

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use ridge_basis_basis::Span;
-use ridge_basis_ridge::FittedEquations;
+use ridge_basis_basis::{Bump, Span};
+use ridge_basis_ridge::{FittedEquations, Patch};
 
+use super::constants::TRIED_WIDTHS;
 use super::problem::Problem;
 
 /// The noise about an equation is measured on this many to each side.
@@ -30,6 +31,53 @@ pub(super) struct Trial {
     pub(super) weight: f64,
     /// That weight's variance.
     pub(super) variance: f64,
+}
+
+/// What a wave would do with the residuals on a short stretch of x.
+#[derive(Clone, Copy)]
+struct Cell {
+    x: f64,
+    equation: usize,
+    quality: f64,
+    sparsity: f64,
+}
+
+/// A wave laid over the residuals, so that slow envelopes can be tried on it without a pass over the rows.
+pub(super) struct Carrier<'a> {
+    fit: &'a Residuals<'a>,
+    cells: Vec<Cell>,
+}
+
+impl Carrier<'_> {
+    /// What the wave times a Gaussian would do.
+    pub(super) fn try_out(&self, envelope: Bump) -> Option<Trial> {
+        let Span { low, high } = Span::around(envelope.centre, TRIED_WIDTHS * envelope.width);
+        let before = |x: f64| self.cells.partition_point(|cell| cell.x < x);
+        let (cells, mut quality, mut sparsity) = (&self.cells[before(low)..before(high)], 0.0, 0.0);
+        for cell in cells {
+            let height = envelope.derivative(0, cell.x);
+            quality += height * cell.quality;
+            sparsity += height * height * cell.sparsity;
+        }
+        self.fit.trial(cells.first()?.equation..cells.last()?.equation + 1, quality, sparsity)
+    }
+
+    /// The same on cells up to this long.
+    pub(super) fn coarsen(&mut self, length: f64) {
+        let mut start = f64::NEG_INFINITY;
+        self.cells.dedup_by(|next, cell| {
+            start = if cell.x - start > length { cell.x } else { start };
+            let is_near = next.x - start < length;
+            if is_near {
+                cell.sparsity += next.sparsity;
+                cell.quality += next.quality;
+                cell.x += (next.x - cell.x) * next.sparsity / cell.sparsity.max(f64::MIN_POSITIVE);
+            } else {
+                start = next.x;
+            }
+            is_near
+        });
+    }
 }
 
 impl Trial {
@@ -74,6 +122,27 @@ impl<'a> Residuals<'a> {
             quality += entry * residual;
             sparsity += entry * entry * (1.0 - leverage).max(LEAST_FREEDOM);
         }
+        self.trial(equations, quality, sparsity)
+    }
+
+    /// Lays a wave over the residuals. `values` fills in its value at some points.
+    pub(super) fn carrier(&self, values: impl FnOnce(&[f64], &mut [f64])) -> Carrier<'_> {
+        let (patches, FittedEquations { residuals, leverages }) = (&self.problem.patches, &self.fitted);
+        let mut column = vec![0.0; residuals.len()];
+        values(patches.nodes(), &mut column);
+        patches.mix(0..patches.list().len(), &mut column, &mut 0.0);
+        let cell = |patch: &Patch| {
+            let (mut quality, mut sparsity) = (0.0, 0.0);
+            for equation in patch.equations.clone() {
+                quality += column[equation] * residuals[equation];
+                sparsity += column[equation].powi(2) * (1.0 - leverages[equation]).max(LEAST_FREEDOM);
+            }
+            Cell { x: patch.span.at(0.5), equation: patch.equations.start, quality, sparsity }
+        };
+        Carrier { fit: self, cells: patches.list().iter().map(cell).collect() }
+    }
+
+    fn trial(&self, equations: Range<usize>, quality: f64, sparsity: f64) -> Option<Trial> {
         let noise = self.noise_near(equations.start.midpoint(equations.end));
         (sparsity > 1e-100).then(|| Trial {
             equations,

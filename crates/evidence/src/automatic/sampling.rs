@@ -28,4 +28,12 @@ impl Sampling {
         let (_, close, _) = gaps.select_nth_unstable_by(tenth, f64::total_cmp);
         Self { step, shortest_period: 2.0 * step.unwrap_or(*close), places: all().count() + 1 }
     }
+
+    /// How many even steps over this `length` show every cycle that the rows can.
+    pub(super) fn cells(self, length: f64) -> usize {
+        const MOST: usize = 1 << 22;
+        self.step
+            .map_or(self.places, |step| ((length / step).round() as usize).min(16 * self.places))
+            .min(MOST)
+    }
 }

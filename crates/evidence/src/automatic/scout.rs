@@ -25,16 +25,20 @@ pub(super) struct Scouted<'a> {
     pub(super) others: Terms,
     pub(super) round: Round,
     pub(super) fitted: CurveAtRows,
+    /// Whether the noise has seen that curve, and stayed as it was.
+    pub(super) is_steady: bool,
     /// Its log prior probability, with that of its constant.
     pub(super) ln_prior: f64,
 }
 
 impl<'a> Scouted<'a> {
-    /// Fits the widths, the other terms and the noise in turn. A correlation begins at `start`.
+    /// Fits the widths, the other terms and the noise in turn. A correlation begins at `start`. It
+    /// gives up once its log weight cannot reach the `bar`.
     pub(super) fn new(
         setting: &'a Setting<'a>,
         hypothesis: Hypothesis,
         start: Option<Correlation>,
+        bar: f64,
     ) -> Result<Self, Error> {
         let mut noise = setting.noise(&hypothesis, start);
         let ground = setting.ground(&hypothesis, &noise);
@@ -55,13 +59,16 @@ impl<'a> Scouted<'a> {
             let gain =
                 round.candidate.log_weight - std::mem::replace(&mut last_weight, round.candidate.log_weight);
             // Right after a large change, a small one may be chance.
-            let is_calm = gain.abs() < SCOUTED && last_gain.abs() < CALM;
+            let is_calm = gain.abs() < SCOUTED * problem.slack() && last_gain.abs() < CALM * problem.slack();
             last_gain = gain;
-            let is_last = count == SCOUT_ROUNDS || is_calm;
+            let ln_prior = hypothesis.ln_prior() - spread(&hypothesis, &noise, &fitted).ln();
+            let is_beaten = last_weight + ln_prior + problem.still_to_gain(gain) < bar;
+            let is_last = count == SCOUT_ROUNDS || is_calm || is_beaten;
             let has_moved = !is_last && noise.update(&fitted, false);
             if is_last || (!has_moved && round.revision != Revision::Grown) {
-                let ln_prior = hypothesis.ln_prior() - spread(&hypothesis, &noise, &fitted).ln();
-                let mut scouted = Self { hypothesis, noise, problem, trend, others, round, fitted, ln_prior };
+                let is_steady = !is_last;
+                let mut scouted =
+                    Self { hypothesis, noise, problem, trend, others, round, fitted, is_steady, ln_prior };
                 scouted.hypothesis.periods =
                     scouted.findings().periods.iter().map(|cycle| cycle.period).collect();
                 return Ok(scouted);

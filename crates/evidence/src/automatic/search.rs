@@ -5,24 +5,45 @@
 use rayon::iter::Either;
 use rayon::prelude::*;
 use ridge_basis_basis::Span;
-use ridge_basis_ridge::{Correlation, Evaluator, Quantity, Rows, Shares};
+use ridge_basis_ridge::{Correlation, Evaluator, Quantity, Rows, parallel};
 
 use super::constants::{
-    CROWDED, HIDING_SHARE, LEVELS_DIFFER, LONGEST_NOISE, MANY_REPEATS, MOST_CYCLES, SIMPLE, WIGGLY,
-    WIGGLY_SHARE,
+    CORRELATED_RESIDUALS, CROWDED, FINEST_WANDER, HIDING_SHARE, LEVELS_DIFFER, LONGEST_NOISE, MANY_REPEATS,
+    MOST_CYCLES, RIVAL_GAIN, WIGGLY, WIGGLY_SHARE,
 };
 use super::hypothesis::{Hypothesis, Level, Setting};
+use super::jumps;
+use super::periodogram::{self, is_harmonic};
 use super::scout::Scouted;
 use super::settle::Settled;
-use super::{jumps, periodogram};
 use crate::error::Error;
 use crate::noise::stack::NoiseStack;
 
+/// Where a search starts. It goes back to nothing plainer.
+pub(super) struct Outset {
+    pub(super) hypothesis: Hypothesis,
+    pub(super) correlation: Option<Correlation>,
+    /// The hypotheses that are known to lose.
+    pub(super) losers: Vec<Hypothesis>,
+    /// The share of the range beyond which a correlation is too slow to be noise.
+    pub(super) longest_noise: f64,
+}
+
+impl Outset {
+    /// From what the user asked for, and nothing more.
+    pub(super) fn plain(setting: &Setting) -> Self {
+        let hypothesis = setting.plainest();
+        let longest_noise = if hypothesis.is_correlated { f64::INFINITY } else { LONGEST_NOISE };
+        Self { hypothesis, correlation: None, losers: Vec::new(), longest_noise }
+    }
+}
+
 /// The likeliest hypothesis, fully fitted.
-pub(super) fn search<'a>(setting: &'a Setting<'a>) -> Result<Settled<'a>, Error> {
-    let plainest = setting.plainest();
-    let start = plainest.is_correlated.then(|| short_correlation(setting, &plainest));
-    let mut search = Search { setting, best: Scouted::new(setting, plainest, start)?, losers: Vec::new() };
+pub(super) fn search<'a>(setting: &'a Setting<'a>, outset: Outset) -> Result<Settled<'a>, Error> {
+    let Outset { hypothesis: plainest, correlation, losers, longest_noise } = outset;
+    let start = correlation.unwrap_or_else(|| short_correlation(setting, &plainest));
+    let best = Scouted::new(setting, plainest.clone(), Some(start), f64::NEG_INFINITY)?;
+    let mut search = Search { setting, plainest, best, losers };
     search.try_steps();
     search.try_correlation();
     search.try_cycles();
@@ -34,7 +55,7 @@ pub(super) fn search<'a>(setting: &'a Setting<'a>) -> Result<Settled<'a>, Error>
         search.try_cycles();
     }
     search.try_without();
-    search.finish()
+    search.finish(longest_noise)
 }
 
 /// Neighbours that correlate by a half: a start from which a correlation can grow or fade.
@@ -45,6 +66,7 @@ fn short_correlation(setting: &Setting, hypothesis: &Hypothesis) -> Correlation 
 
 struct Search<'a> {
     setting: &'a Setting<'a>,
+    plainest: Hypothesis,
     best: Scouted<'a>,
     /// The hypotheses that have been tried and lost.
     losers: Vec<Hypothesis>,
@@ -60,9 +82,10 @@ impl<'a> Search<'a> {
         };
         let is_new = |rival: &Hypothesis| *rival != self.best.hypothesis && !self.losers.contains(rival);
         let rivals: Vec<_> = rivals.into_iter().filter(is_new).map(|rival| (start(&rival), rival)).collect();
+        let bar = self.best.log_weight();
         let scouted: Vec<_> = rivals
             .into_par_iter()
-            .filter_map(|(start, rival)| Scouted::new(self.setting, rival, Some(start)).ok())
+            .filter_map(|(start, rival)| Scouted::new(self.setting, rival, Some(start), bar).ok())
             .collect();
         let mut has_changed = false;
         for mut rival in scouted {
@@ -87,14 +110,17 @@ impl<'a> Search<'a> {
     }
 
     fn try_correlation(&mut self) {
-        let Scouted { hypothesis, noise, fitted, .. } = &self.best;
+        let Scouted { hypothesis, noise, problem, fitted, .. } = &self.best;
         let has_room = self.setting.sampling.places as f64 * LONGEST_NOISE > 1.0;
-        if self.setting.request.noise.is_some() || !has_room || !fitted.noise_sd.is_normal() {
+        let is_open = self.setting.request.noise.is_none() && !hypothesis.is_correlated;
+        if !is_open || !has_room || !fitted.noise_sd.is_normal() {
             return;
         }
         let (_, gain) =
             self.setting.correlated(hypothesis, None).estimate(&fitted.on(noise.working(), false));
-        if gain > 2.0 || fitted.gamma > WIGGLY.max(WIGGLY_SHARE * self.setting.sampling.places as f64) {
+        if gain > CORRELATED_RESIDUALS * problem.slack().sqrt()
+            || fitted.gamma > WIGGLY.max(WIGGLY_SHARE * self.setting.sampling.places as f64)
+        {
             self.challenge([Hypothesis { is_correlated: true, ..self.current() }]);
         }
     }
@@ -104,8 +130,9 @@ impl<'a> Search<'a> {
             && self.best.hypothesis.warp.is_none()
             && self.best.hypothesis.periods.len() < MOST_CYCLES
         {
-            let rivals: Vec<_> =
-                self.new_periods().into_iter().take(2).map(|period| self.with_period(period)).collect();
+            let (mut periods, length) = (self.new_periods(), self.best.problem.ground.span.length());
+            periods.dedup_by(|next, first| is_harmonic(*next, *first, length, 1.0));
+            let rivals: Vec<_> = periods.into_iter().take(2).map(|period| self.with_period(period)).collect();
             if !rivals.into_iter().any(|rival| self.challenge([rival])) {
                 return;
             }
@@ -119,11 +146,7 @@ impl<'a> Search<'a> {
         let Scouted { hypothesis, noise, problem, round, .. } = &self.best;
         let (sampling, length) = (self.setting.sampling, problem.ground.span.length());
         // Rows that were condensed hold no cycle that is much shorter than their patches.
-        let most = (16 * problem.patches.nodes().len()).clamp(1 << 14, 1 << 22);
-        let cells = sampling
-            .step
-            .map_or(sampling.places, |step| ((length / step).round() as usize).min(16 * sampling.places))
-            .min(most);
+        let cells = sampling.cells(length).min((16 * problem.patches.nodes().len()).max(1 << 14));
         let is_new = |period: &f64| {
             !hypothesis.periods.iter().any(|&known| is_harmonic(*period, known, length, f64::INFINITY))
         };
@@ -133,9 +156,8 @@ impl<'a> Search<'a> {
             if hypothesis.periods.is_empty() {
                 return new_in(rows).collect();
             }
-            let cycles = Quantity::Curve(Shares { trend: [0.0; 3], ..Shares::derivative(0) });
             let x = ndarray::aview1(rows.x).insert_axis(ndarray::Axis(1));
-            let [mut rest, _] = Evaluator::new(&round.curve, x, rows.span(), cycles).all();
+            let [mut rest, _] = Evaluator::new(&round.curve, x, rows.span(), Quantity::MeanOfCycles).all();
             rest.iter_mut().zip(rows.t).for_each(|(cycles, t)| *cycles = t - *cycles);
             // The known cycles hide weaker ones, but once taken out, their drift may have taken a near one along.
             new_in(rows).take(1).chain(new_in(Rows { t: &rest, ..rows })).collect()
@@ -161,8 +183,7 @@ impl<'a> Search<'a> {
         {
             return false;
         }
-        let is_kept = |row: &usize| readings.first.wild.binary_search(row).is_err();
-        let levels = Span::of((0..readings.rows.count()).filter(is_kept).map(|row| readings.rows.t[row]));
+        let levels = readings.levels();
         if levels.low < 0.0 || levels.high < LEVELS_DIFFER * levels.low {
             return false;
         }
@@ -190,11 +211,12 @@ impl<'a> Search<'a> {
         }
         let x = self.setting.readings.rows.x;
         let early = early_rows(x);
-        let travel = |curve: &[f64]| curve.windows(2).map(|pair| (pair[1] - pair[0]).abs()).sum::<f64>();
+        let travel =
+            |curve: &[f64]| parallel::sum(curve.len() - 1, |row| (curve[row + 1] - curve[row]).abs());
         let is_crowded = early as f64 > CROWDED * x.len() as f64
             || travel(&fitted.curve[..x.len().min(early + 1)]) > CROWDED * travel(&fitted.curve);
         // A link may have been taken on only to straighten what the warp does.
-        let levels = [hypothesis.level, self.setting.plainest().level];
+        let levels = [hypothesis.level, self.plainest.level];
         let warped = |warp: usize| {
             levels.map(|level| Hypothesis {
                 warp: Some(warp),
@@ -211,10 +233,10 @@ impl<'a> Search<'a> {
 
     /// A change that came later may explain what a correlation or steps were taken on for.
     fn try_without(&mut self) {
-        let (plainest, best) = (self.setting.plainest(), self.current());
-        if best.is_correlated != plainest.is_correlated {
+        let best = self.current();
+        if best.is_correlated != self.plainest.is_correlated {
             self.challenge([Hypothesis { is_correlated: false, ..best.clone() }]);
-        } else if (Hypothesis { has_steps: false, ..best.clone() }) != plainest {
+        } else if (Hypothesis { has_steps: false, ..best.clone() }) != self.plainest {
             self.try_correlation();
         }
         if best.has_steps {
@@ -223,25 +245,32 @@ impl<'a> Search<'a> {
     }
 
     /// Fits the best hypothesis in full, and its rivals too unless that bears out the first look.
-    fn finish(self) -> Result<Settled<'a>, Error> {
-        let (setting, mut rivals) = (self.setting, self.final_rivals());
-        let longest = LONGEST_NOISE * self.best.problem.ground.span.length();
+    fn finish(self, longest_noise: f64) -> Result<Settled<'a>, Error> {
+        let (setting, mut rivals, first_look) = (self.setting, self.final_rivals(), self.best.log_weight());
+        let longest = longest_noise * self.best.problem.ground.span.length();
         let is_noise = |noise: &NoiseStack| {
-            setting.plainest().is_correlated
-                || noise.working().correlation.is_none_or(|correlation| correlation.length <= longest)
+            noise.working().correlation.is_none_or(|correlation| correlation.length <= longest)
         };
+        let wandering = Hypothesis { wanders: true, ..self.current() };
         let first = is_noise(&self.best.noise).then(|| settle(setting, self.best)).transpose()?;
         let first = first.filter(|settled| is_noise(&settled.noise));
-        if first.as_ref().is_some_and(|first| first.detail.abs() < SIMPLE) {
-            rivals.clear();
+        let mut bar = f64::NEG_INFINITY;
+        match &first {
+            Some(first) if first.is_simple() => rivals.clear(),
+            Some(first) => bar = first_look - RIVAL_GAIN * first.detail.abs(),
+            None if setting.sampling.places as f64 * FINEST_WANDER > 2.0 => rivals = vec![wandering],
+            None => (),
         }
         let settle_rival = |rival: Hypothesis| {
             let start = short_correlation(setting, &rival);
-            settle(setting, Scouted::new(setting, rival, Some(start))?)
+            match Scouted::new(setting, rival, Some(start), bar) {
+                Ok(scouted) => (scouted.log_weight() >= bar).then(|| settle(setting, scouted)),
+                Err(error) => Some(Err(error)),
+            }
         };
         let (settled, mut failed): (Vec<_>, Vec<_>) = rivals
             .into_par_iter()
-            .map(settle_rival)
+            .filter_map(settle_rival)
             .partition_map(|result| result.map_or_else(Either::Right, Either::Left));
         let best = first.into_iter().chain(settled).max_by(|a, b| a.log_weight().total_cmp(&b.log_weight()));
         best.ok_or_else(|| failed.swap_remove(0))
@@ -250,8 +279,8 @@ impl<'a> Search<'a> {
     /// One width favours whatever makes up for its own stiffness, so these get a second chance: the plainer
     /// hypotheses and, where the curve may hide how the noise changes, the other noises on a log scale.
     fn final_rivals(&self) -> Vec<Hypothesis> {
-        let Self { setting, best, losers } = self;
-        let (mut plain, length) = (setting.plainest(), best.problem.ground.span.length());
+        let Self { setting, plainest, best, losers } = self;
+        let (mut plain, length) = (plainest.clone(), best.problem.ground.span.length());
         let white = Hypothesis { is_correlated: plain.is_correlated, ..best.hypothesis.clone() };
         if setting.periods.is_none() {
             plain.periods =
@@ -282,10 +311,11 @@ impl<'a> Search<'a> {
 fn settle<'a>(setting: &'a Setting<'a>, scouted: Scouted<'a>) -> Result<Settled<'a>, Error> {
     let start = scouted.noise.working().correlation;
     let settled = Settled::new(scouted, true)?;
-    if settled.detail > -SIMPLE {
+    if settled.detail > 0.0 || settled.is_simple() {
         return Ok(settled);
     }
-    let plain = Settled::new(Scouted::new(setting, settled.hypothesis.clone(), start)?, false)?;
+    let again = Scouted::new(setting, settled.hypothesis.clone(), start, f64::NEG_INFINITY)?;
+    let plain = Settled::new(again, false)?;
     Ok(if plain.log_weight() > settled.log_weight() { plain } else { settled })
 }
 
@@ -293,10 +323,4 @@ fn settle<'a>(setting: &'a Setting<'a>, scouted: Scouted<'a>) -> Result<Settled<
 fn early_rows(x: &[f64]) -> usize {
     let end = Span { low: x[0], high: x[x.len() - 1] }.at(0.1);
     x.partition_point(|&own| own <= end)
-}
-
-/// Whether the rows of a range of this `length` cannot tell `short` from a harmonic of `long`, up to the `highest`.
-fn is_harmonic(short: f64, long: f64, length: f64, highest: f64) -> bool {
-    let harmonic = (long / short).round().clamp(1.0, highest);
-    (length / short - harmonic * length / long).abs() < 1.0
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::constants::{
-    LAST_ROUND, LEFT_OUT, MOST_MEMBERS, ROUNDS, ROUNDS_AFTER_GROWTH, ROUNDS_BEFORE_VARYING, STEPS_A_ROUND,
+    LAST_ROUND, LEFT_OUT, MOST_SINGLES, NEGLIGIBLE_WEIGHT, ROUNDS, ROUNDS_AFTER_GROWTH,
+    ROUNDS_BEFORE_VARYING, SCOUTED, SIMPLE, SINGLES_BY_ROWS, STEPS_A_ROUND,
 };
 use super::draft::{Draft, Round, joined};
 use super::findings::Findings;
@@ -14,10 +15,12 @@ use super::member::{Average, Candidate, Member, log_total};
 use super::problem::Problem;
 use super::scout::Scouted;
 use super::terms::ladder::Ladder;
+use super::terms::one_width::OneWidth;
 use super::terms::term::Revision;
 use super::widths::Widths;
 use crate::error::Error;
 use crate::noise::stack::NoiseStack;
+use crate::noise::varying::Varying;
 
 /// A hypothesis, fully fitted.
 pub(super) struct Settled<'a> {
@@ -38,11 +41,22 @@ struct Runner {
     round: Option<Round>,
     /// The round after which it stops, unless it grows or the noise changes.
     last: usize,
+    /// What its last round added to its log weight.
+    gain: f64,
 }
 
 impl Runner {
     fn round(&self) -> &Round {
         self.round.as_ref().expect("every draft runs the first round")
+    }
+
+    fn log_weight(&self) -> f64 {
+        self.round().candidate.log_weight
+    }
+
+    /// Whether it can no longer earn a share of the average, beside a model of the `top` log weight.
+    fn is_beaten(&self, top: f64, problem: &Problem) -> bool {
+        top - self.log_weight() - problem.still_to_gain(self.gain) > NEGLIGIBLE_WEIGHT * tempering(problem)
     }
 
     fn run(&mut self, problem: &Problem, count: usize) -> Result<(), Error> {
@@ -55,14 +69,19 @@ impl Runner {
             _ if round.is_settled => count,
             _ => self.last,
         };
-        self.round = Some(round);
+        let before = self.round.replace(round).map_or(f64::NEG_INFINITY, |old| old.candidate.log_weight);
+        self.gain = self.log_weight() - before;
         Ok(())
     }
 }
 
 impl<'a> Settled<'a> {
     pub(super) fn new(scouted: Scouted<'a>, has_ladders: bool) -> Result<Self, Error> {
-        let Scouted { hypothesis, mut noise, mut problem, trend, others, round, ln_prior, .. } = scouted;
+        let Scouted { hypothesis, mut noise, mut problem, trend, others, round, fitted, is_steady, ln_prior } =
+            scouted;
+        let is_steady =
+            is_steady && !hypothesis.is_varying && !Varying::is_shown_by(&fitted.on(noise.working(), true));
+        drop(fitted);
         let (noise_sd, ground) = (round.candidate.noise_sd, problem.ground);
         let ladders = if ground.has_trend && has_ladders {
             Ladder::starts(&problem, &trend, noise_sd)
@@ -71,44 +90,18 @@ impl<'a> Settled<'a> {
         };
         let ladders = ladders.into_iter().map(|ladder| Draft::new(ladder, &others, noise_sd));
         let drafts = [Draft::new(trend.clone(), &others, noise_sd)].into_iter().chain(ladders);
-        let mut runners: Vec<_> = drafts.map(|draft| Runner { draft, round: None, last: ROUNDS }).collect();
+        let mut runners: Vec<_> =
+            drafts.map(|draft| Runner { draft, round: None, last: ROUNDS, gain: f64::INFINITY }).collect();
+        race(&mut runners, &mut noise, &mut problem, is_steady.then_some(round.candidate.log_weight))?;
 
-        // The best draft's residuals teach the noise, and that noise serves them all.
-        let (mut count, mut noise_rounds) = (0, 0);
-        while runners.iter().any(|runner| count < runner.last) {
-            count += 1;
-            runners.par_iter_mut().with_max_len(1).try_for_each(|runner| runner.run(&problem, count))?;
-            let best = best_of(&runners);
-            let is_settled = best.round().revision != Revision::Grown || count >= ROUNDS_BEFORE_VARYING;
-            if !is_settled || count == LAST_ROUND || noise_rounds == ROUNDS + 1 {
-                continue;
-            }
-            noise_rounds += 1;
-            if noise.update(&best.round().at_rows(noise.working().x), true) {
-                problem = Problem::new(&noise, ground, &joined(&best.draft.terms[1..])?);
-                for runner in &mut runners {
-                    runner.draft.unbuild();
-                    runner.last = runner.last.max(count + 1);
-                }
-            } else if best.last <= count {
-                noise_rounds = ROUNDS + 1;
-            }
-        }
-
-        let single = &runners[0];
-        let mut widths =
-            Widths::explore(&problem, &single.draft.terms[1..], single.draft.noise_sd, Some(&trend))?;
-        widths.refine(true);
-        let singles = widths.candidates(single.round().others_cost);
+        let singles = singles(&runners, &problem, &trend)?;
         let ladders: Vec<_> = runners[1..].iter().map(|runner| runner.round().candidate.clone()).collect();
         let log_evidence = ladders.iter().map(|ladder| ladder.log_weight).fold(log_total(&singles), f64::max);
         let mut findings = Findings::default();
         best_of(&runners).draft.terms.iter().for_each(|term| term.report(ground.frame.unit, &mut findings));
         findings.periods.sort_by(|a, b| b.size.total_cmp(&a.size));
-        let average = Average {
-            patches: Arc::clone(&problem.patches),
-            members: members(singles, ladders, problem.freedom())?,
-        };
+        let average =
+            Average { patches: Arc::clone(&problem.patches), members: members(singles, ladders, &problem)? };
         Ok(Self {
             hypothesis,
             noise,
@@ -124,22 +117,100 @@ impl<'a> Settled<'a> {
     pub(super) fn log_weight(&self) -> f64 {
         self.log_evidence + self.ln_prior
     }
+
+    /// Whether it bears out the first look, in which one width stood for the trend.
+    pub(super) fn is_simple(&self) -> bool {
+        self.detail.abs() < SIMPLE * self.problem.slack()
+    }
+}
+
+/// Runs the drafts, one width first, until they settle. The best one's residuals teach the noise, and that
+/// noise serves them all. It has nothing to learn from a fit of the log weight `taught`.
+fn race(
+    runners: &mut Vec<Runner>,
+    noise: &mut NoiseStack,
+    problem: &mut Problem,
+    taught: Option<f64>,
+) -> Result<(), Error> {
+    let (mut count, mut noise_rounds) = (0, 0);
+    while runners.iter().any(|runner| count < runner.last) {
+        count += 1;
+        runners.par_iter_mut().with_max_len(1).try_for_each(|runner| runner.run(problem, count))?;
+        let (top, mut is_single) = (best_of(runners).log_weight(), true);
+        runners.retain(|runner| std::mem::take(&mut is_single) || !runner.is_beaten(top, problem));
+
+        let best = best_of(runners);
+        let is_growing = best.round().revision == Revision::Grown && count < ROUNDS_BEFORE_VARYING;
+        let has_learnt =
+            noise_rounds > ROUNDS || (noise_rounds > 0 && best.gain.abs() < SCOUTED * problem.slack());
+        let is_known = taught.is_some_and(|taught| best.log_weight() < taught + SIMPLE * problem.slack());
+        if is_growing || has_learnt || (is_known && noise_rounds == 0) || count == LAST_ROUND {
+            continue;
+        }
+        noise_rounds += 1;
+        if noise.update(&best.round().at_rows(noise.working().x), true) {
+            *problem = Problem::new(noise, problem.ground, &joined(&best.draft.terms[1..])?);
+            for runner in runners.iter_mut() {
+                runner.draft.unbuild();
+                runner.last = runner.last.max(count + 1);
+            }
+        } else if best.last <= count {
+            noise_rounds = ROUNDS + 1;
+        }
+    }
+    Ok(())
 }
 
 fn best_of(runners: &[Runner]) -> &Runner {
-    let log_weight = |runner: &&Runner| runner.round().candidate.log_weight;
-    runners.iter().max_by(|a, b| log_weight(a).total_cmp(&log_weight(b))).expect("there is always one width")
+    runners
+        .iter()
+        .max_by(|a, b| a.log_weight().total_cmp(&b.log_weight()))
+        .expect("there is always one width")
+}
+
+/// The models of one width: the grid about `trend`, or the first runner alone if no more would be kept.
+fn singles(runners: &[Runner], problem: &Problem, trend: &OneWidth) -> Result<Vec<Candidate>, Error> {
+    let (single, wanted) = (&runners[0], (SINGLES_BY_ROWS / problem.patches.rows()).min(MOST_SINGLES));
+    if wanted == 0 || single.is_beaten(best_of(runners).log_weight(), problem) {
+        return Ok(vec![single.round().candidate.clone()]);
+    }
+    let mut widths = Widths::explore(problem, &single.draft.terms[1..], single.draft.noise_sd, Some(trend))?;
+    widths.refine(true);
+    Ok(thinned(widths.candidates(single.round().others_cost), wanted))
+}
+
+/// At most `most` candidates, each with the weight of a run of neighbours: systematic resampling.
+fn thinned(candidates: Vec<Candidate>, most: usize) -> Vec<Candidate> {
+    if candidates.len() <= most {
+        return candidates;
+    }
+    let (total, mut so_far) = (log_total(&candidates), 0.0);
+    let draw = |candidate: Candidate| {
+        let before = f64::round(so_far);
+        so_far += (candidate.log_weight - total).exp() * most as f64;
+        let draws = f64::round(so_far) - before;
+        (draws > 0.0).then(|| Candidate { log_weight: total + (draws / most as f64).ln(), ..candidate })
+    };
+    candidates.into_iter().filter_map(draw).collect()
+}
+
+/// A ladder's evidence is approximate, and no model is the truth. So its log odds are divided by √N, the
+/// size of the sampling error in a difference of log evidences.
+fn tempering(problem: &Problem) -> f64 {
+    problem.freedom().sqrt()
 }
 
 /// The models that share the average.
-fn members(singles: Vec<Candidate>, mut ladders: Vec<Candidate>, freedom: f64) -> Result<Vec<Member>, Error> {
-    // A ladder's evidence is approximate, and no model is the truth. So its odds are tempered by √N,
-    // the size of the sampling error in a difference of log evidences.
-    let single = log_total(&singles);
+fn members(
+    singles: Vec<Candidate>,
+    mut ladders: Vec<Candidate>,
+    problem: &Problem,
+) -> Result<Vec<Member>, Error> {
+    let (single, freedom) = (log_total(&singles), problem.freedom());
     let even_odds = single - (ladders.len() as f64).ln();
-    ladders
-        .iter_mut()
-        .for_each(|ladder| ladder.log_weight = even_odds + (ladder.log_weight - single) / freedom.sqrt());
+    for ladder in &mut ladders {
+        ladder.log_weight = even_odds + (ladder.log_weight - single) / tempering(problem);
+    }
 
     let mut candidates: Vec<_> = singles.into_iter().chain(ladders).collect();
     candidates.sort_by(|a, b| b.log_weight.total_cmp(&a.log_weight));
@@ -151,7 +222,6 @@ fn members(singles: Vec<Candidate>, mut ladders: Vec<Candidate>, freedom: f64) -
         left -= (candidate.log_weight - all).exp();
         is_needed
     });
-    candidates.truncate(MOST_MEMBERS);
     let kept = log_total(&candidates);
     // Each fitted precision has used up about one degree of freedom.
     let member = |Candidate { basis, gains, noise_sd, log_weight, parameters }| Member {

@@ -12,6 +12,8 @@ use super::track::Track;
 /// The length and the share are estimated on at most so many runs of so many consecutive rows.
 const RUNS: usize = 4;
 const RUN: usize = 4096;
+/// Runs of so many show whether there is any correlation.
+const GLANCE: usize = 1024;
 /// The log odds of the correlated share: from a twentieth of the variance to all but 10⁻⁴ of it.
 const LOG_ODDS: Span = Span { low: -3.0, high: 9.0 };
 /// The shortest length, in spacings of the rows. Neighbours then correlate by 0.04.
@@ -32,6 +34,11 @@ pub struct Correlated {
 /// The logarithm of the length and the log odds of the share, in which the likelihood is rounder.
 type Place = [f64; 2];
 
+/// Where the search may start, from the shortest length: three lengths, each strong and faint.
+const STARTS: [Place; 6] = [[1.0, 3.0], [1.0, -2.0], [2.5, 3.0], [2.5, -2.5], [4.5, 3.0], [4.5, -3.0]];
+/// Its steps. A longer length with a larger share gives much the same neighbours, hence the diagonals.
+const STEPS: [Place; 6] = [[1.0, 0.0], [-1.0, 0.0], [0.0, 2.0], [0.0, -2.0], [0.5, -2.0], [-0.5, 2.0]];
+
 fn correlation_at([ln_length, log_odds]: Place) -> Correlation {
     Correlation { length: ln_length.exp(), share: (1.0 + (-log_odds).exp()).recip() }
 }
@@ -50,40 +57,30 @@ impl Correlated {
 
     /// The most likely correlation of these residuals, and its log likelihood over that of independence.
     pub fn estimate(&self, fit: &RowFit) -> (Correlation, f64) {
-        let sample = Sample::new(fit.working, fit);
-        let (place, likelihood) = self.climb(&sample);
-        (correlation_at(place), likelihood - sample.ln_likelihood(Correlation { length: 1.0, share: 0.0 }))
+        let sample = Sample::new(fit.working, fit, GLANCE);
+        let independent = sample.ln_likelihood(Correlation { length: 1.0, share: 0.0 });
+        let start @ (_, likelihood) = self.start(&sample);
+        // If even the faint starts lose, there is nothing to climb to.
+        let (place, likelihood) = if likelihood > independent { self.climb(&sample, start) } else { start };
+        (correlation_at(place), likelihood - independent)
     }
 
-    /// A compass search, from the last estimate or else from the best of a few lengths.
-    fn climb(&self, sample: &Sample) -> (Place, f64) {
-        let rated = |[ln_length, log_odds]: Place| {
-            let place = [
-                ln_length.clamp(self.lengths.low, self.lengths.high),
-                log_odds.clamp(LOG_ODDS.low, LOG_ODDS.high),
-            ];
-            (place, sample.ln_likelihood(correlation_at(place)))
-        };
-        let best_of = |places: &mut dyn Iterator<Item = Place>| {
-            places.map(rated).max_by(|(_, a), (_, b)| a.total_cmp(b)).expect("not empty")
-        };
-        let (mut place, mut best) = match self.correlation {
-            Some(Correlation { length, share }) => rated([length.ln(), (share / (1.0 - share)).ln()]),
-            None => best_of(
-                &mut [[1.0, 3.0], [2.5, 3.0], [2.5, -1.0], [4.5, 3.0], [4.5, -1.0]]
-                    .into_iter()
-                    .map(|[above, odds]| [self.lengths.low + above, odds]),
-            ),
-        };
+    /// The last estimate, or else the best of the [`STARTS`], with its log likelihood.
+    fn start(&self, sample: &Sample) -> (Place, f64) {
+        match self.correlation {
+            Some(Correlation { length, share }) => {
+                self.best_of(sample, [[length.ln(), (share / (1.0 - share)).ln()]])
+            }
+            None => self.best_of(sample, STARTS.map(|[above, odds]| [self.lengths.low + above, odds])),
+        }
+    }
+
+    /// A compass search.
+    fn climb(&self, sample: &Sample, (mut place, mut best): (Place, f64)) -> (Place, f64) {
         let mut stride = 0.8;
         while stride > 0.04 {
-            // A longer length with a larger share gives much the same neighbours, hence the diagonals.
-            let steps = [[1.0, 0.0], [-1.0, 0.0], [0.0, 2.0], [0.0, -2.0], [0.5, -2.0], [-0.5, 2.0]];
-            let (next, value) = best_of(
-                &mut steps
-                    .into_iter()
-                    .map(|[along, across]| [place[0] + stride * along, place[1] + stride * across]),
-            );
+            let around = STEPS.map(|[along, across]| [place[0] + stride * along, place[1] + stride * across]);
+            let (next, value) = self.best_of(sample, around);
             if value > best + 0.01 {
                 (place, best) = (next, value);
             } else {
@@ -91,6 +88,18 @@ impl Correlated {
             }
         }
         (place, best)
+    }
+
+    /// The likeliest of some places, once they are within bounds, and its log likelihood.
+    fn best_of<const N: usize>(&self, sample: &Sample, places: [Place; N]) -> (Place, f64) {
+        let places = places.map(|[ln_length, log_odds]| {
+            [
+                ln_length.clamp(self.lengths.low, self.lengths.high),
+                log_odds.clamp(LOG_ODDS.low, LOG_ODDS.high),
+            ]
+        });
+        let rated = places.into_iter().zip(sample.ln_likelihoods(places.map(correlation_at)));
+        rated.max_by(|(_, a), (_, b)| a.total_cmp(b)).expect("there are places")
     }
 }
 
@@ -112,9 +121,9 @@ struct Entry {
 }
 
 impl Sample {
-    fn new(rows: &Working, fit: &RowFit) -> Self {
+    fn new(rows: &Working, fit: &RowFit, run: usize) -> Self {
         let count = rows.count();
-        let (each, length) = if count <= RUNS * RUN { (count, count) } else { (count.div_ceil(RUNS), RUN) };
+        let (each, length) = if count <= RUNS * run { (count, count) } else { (count.div_ceil(RUNS), run) };
         let frequency = PI * (fit.gamma - 1.0).max(0.0) / (2 * count) as f64;
         let entry = |row: usize| Entry {
             x: rows.x[row],
@@ -139,22 +148,33 @@ impl Sample {
     /// The curve has taken γ directions from the residuals, and what `ln det A` does for each is taken to
     /// be what it would do for the probe.
     fn ln_likelihood(&self, correlation: Correlation) -> f64 {
-        let (mut ln_scale, mut misfit, mut probe_square) = (0.0, 0.0, 0.0);
+        self.ln_likelihoods([correlation])[0]
+    }
+
+    /// The same for several. One filter mostly waits on its own last step, so side by side they cost little more.
+    fn ln_likelihoods<const N: usize>(&self, correlations: [Correlation; N]) -> [f64; N] {
+        let (mut ln_scales, mut misfits, mut probe_squares) = ([0.0; N], [0.0; N], [0.0; N]);
         for run in &self.runs {
-            let (mut filter, mut residual_state, mut probe_state) = (Filter::new(correlation), 0.0, 0.0);
+            let mut filters = correlations.map(Filter::new);
+            let (mut residual_states, mut probe_states) = ([0.0; N], [0.0; N]);
             for few in run.chunks(32) {
-                let mut scales = 1.0;
+                let mut scales = [1.0; N];
                 for entry in few {
-                    let gain = filter.advance(entry.x);
-                    scales *= gain.scale;
-                    misfit += gain.whiten(entry.residual, &mut residual_state).powi(2);
-                    probe_square += gain.whiten(entry.probe, &mut probe_state).powi(2);
+                    for own in 0..N {
+                        let gain = filters[own].advance(entry.x);
+                        scales[own] *= gain.scale;
+                        misfits[own] += gain.whiten(entry.residual, &mut residual_states[own]).powi(2);
+                        probe_squares[own] += gain.whiten(entry.probe, &mut probe_states[own]).powi(2);
+                    }
                 }
-                ln_scale += scales.ln();
+                ln_scales.iter_mut().zip(scales).for_each(|(sum, scale)| *sum += scale.ln());
             }
         }
-        let size = if self.is_known { misfit } else { (self.rows - self.gamma) * misfit.ln() };
-        ln_scale - (size + self.gamma * probe_square.ln()) / 2.0
+        std::array::from_fn(|own| {
+            let size =
+                if self.is_known { misfits[own] } else { (self.rows - self.gamma) * misfits[own].ln() };
+            ln_scales[own] - (size + self.gamma * probe_squares[own].ln()) / 2.0
+        })
     }
 }
 
@@ -164,9 +184,10 @@ impl NoisePart for Correlated {
     }
 
     fn update(&mut self, before: &Working, fit: &RowFit) -> bool {
-        let sample = Sample::new(before, fit);
-        let (place, likelihood) = self.climb(&sample);
-        let has_moved = self.correlation.is_none_or(|old| likelihood > sample.ln_likelihood(old) + SETTLED);
+        let sample = Sample::new(before, fit, RUN);
+        let start @ (_, before) = self.start(&sample);
+        let (place, likelihood) = self.climb(&sample, start);
+        let has_moved = self.correlation.is_none() || likelihood > before + SETTLED;
         if has_moved {
             self.correlation = Some(correlation_at(place));
         }

@@ -1,5 +1,6 @@
 //! Which parts a noise has, and in what order. Given bases and the automatic fit both come here.
 
+use ridge_basis_basis::Span;
 use ridge_basis_ridge::Rows;
 
 use super::correlated::Correlated;
@@ -25,6 +26,16 @@ pub(crate) struct Readings<'a> {
     pub(crate) known_sd: Option<f64>,
     pub(crate) resolution: Resolution,
     pub(crate) first: Verdict,
+}
+
+impl Readings<'_> {
+    /// The range of the targets that are not wild.
+    pub(crate) fn levels(&self) -> Span {
+        let (wild, t) = (&self.first.wild, self.rows.t);
+        let starts = [0].into_iter().chain(wild.iter().map(|row| row + 1));
+        let runs = starts.zip(wild.iter().copied().chain([t.len()]));
+        runs.fold(Span::EMPTY, |span, (start, end)| span.join(Span::of_slice(&t[start..end])))
+    }
 }
 
 /// A noise to be fitted.

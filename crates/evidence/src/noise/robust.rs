@@ -4,6 +4,9 @@
 //! enough for the evidence and the bands.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
+
+use ridge_basis_ridge::parallel::{self, ROWS_A_TASK};
 
 use super::model::{NoiseModel, Tails};
 use super::part::{NoisePart, RowFit, Working};
@@ -82,7 +85,7 @@ impl<'a> Robust<'a> {
                 .map_or_else(|| before.residual(row, fit.curve), |deviations| deviations[row]);
             (residual / (fit.noise_sd * residual_variance(before, fit, row).sqrt())).clamp(-1e100, 1e100)
         };
-        (0..before.count()).map(of_row).collect()
+        parallel::tabulate(before.count(), of_row)
     }
 
     /// Divides the residuals by their local size, so that a noisy stretch is not taken for heavy tails.
@@ -99,10 +102,11 @@ impl<'a> Robust<'a> {
                 .map(|residual| residual.abs())
                 .collect();
             let size = PER_MEDIAN * median(&mut sizes);
-            1f64.clamp(size / LOCAL_SLACK, size * LOCAL_SLACK).max(least)
+            (size * LOCAL_SLACK).min(1.0).max(size / LOCAL_SLACK).max(least)
         };
-        let sizes: Vec<_> = (0..count).step_by(each).map(size_near).collect();
-        for (run, size) in residuals.chunks_mut(each).zip(&sizes) {
+        let sizes_of = |runs: Range<usize>| runs.map(|run| size_near(run * each)).collect();
+        let sizes = parallel::gather(0..count.div_ceil(each), ROWS_A_TASK / each.min(256), sizes_of);
+        for (run, size) in residuals.chunks_mut(each).zip(&sizes).filter(|(_, size)| **size != 1.0) {
             run.iter_mut().for_each(|residual| *residual /= size);
         }
         (each, sizes)
@@ -110,11 +114,9 @@ impl<'a> Robust<'a> {
 
     /// The likeliest heavy tails, if they beat Gaussian ones. `independent` is the share of the rows that are.
     fn heavy_shape(&self, residuals: &[f64], fit: &RowFit, independent: f64) -> Option<Shape> {
-        let mut is_feature = vec![false; residuals.len()];
-        self.verdict.features.iter().for_each(|run| is_feature[run.clone()].fill(true));
         let rows = (0..residuals.len()).step_by(residuals.len().div_ceil(SAMPLE));
-        let sample: Vec<_> =
-            rows.filter(|&row| !is_feature[row] && shows_noise(fit, row)).map(|row| residuals[row]).collect();
+        let is_noise = |&row: &usize| !self.verdict.is_feature(row) && shows_noise(fit, row);
+        let sample: Vec<_> = rows.filter(is_noise).map(|row| residuals[row]).collect();
         // Heavy tails that could beat the odds raise the kurtosis by some standard errors.
         let moment = |power: i32| {
             sample.iter().map(|residual| residual.abs().min(6.0).powi(power)).sum::<f64>()
@@ -176,6 +178,7 @@ impl<'a> Robust<'a> {
 }
 
 /// The variance of a row's residual over that of its noise. One that is set aside has the curve's as well.
+#[inline]
 fn residual_variance(before: &Working, fit: &RowFit, row: usize) -> f64 {
     match fit.working.root_weight(row) {
         0.0 => 1.0 + (before.root_weight(row) * fit.spread[row]).powi(2),

@@ -22,9 +22,12 @@ impl Resolution {
     /// Looks at neighbouring targets.
     pub(crate) fn of(t: &[f64]) -> Self {
         let steps = || t.windows(2).map(|pair| (pair[1] - pair[0]).abs());
-        let ties = steps().filter(|&step| step == 0.0).count();
-        let step =
-            steps().fold(f64::INFINITY, |least, step| if step > 0.0 && step < least { step } else { least });
+        let (mut ties, mut step) = (0, f64::INFINITY);
+        for own in steps() {
+            if own < step {
+                (ties, step) = if own == 0.0 { (ties + 1, step) } else { (ties, own) };
+            }
+        }
         if step.is_infinite() {
             return Self::default();
         }
@@ -34,9 +37,14 @@ impl Resolution {
         Self { step, belief: odds / (1.0 + odds), ties }
     }
 
+    /// Whether any neighbours are equal.
+    pub(crate) fn has_ties(self) -> bool {
+        self.ties > 0
+    }
+
     /// The width of the interval that a value stands for if others equal it, and if any do.
     pub(crate) fn width_of_ties(self) -> Option<f64> {
-        (self.ties > 0).then(|| self.step * self.belief.max(1e-6))
+        self.has_ties().then(|| self.step * self.belief.max(1e-6))
     }
 
     /// The standard deviation of the rounding error, below which no noise can be.
@@ -49,7 +57,7 @@ impl Resolution {
 pub(crate) fn copies(rows: Rows, resolution: Resolution) -> Vec<usize> {
     let is_replicate = |row: &usize| rows.x[*row] == rows.x[row - 1];
     let size_of_step = |row: usize| (rows.t[row] - rows.t[row - 1]).abs();
-    if resolution.ties == 0 {
+    if !resolution.has_ties() {
         return Vec::new();
     }
     // Zero is no chance value: it is where amounts end.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use ridge_basis_ridge::Filter;
+use ridge_basis_ridge::parallel::{self, ROWS_A_TASK};
 
 use super::model::NoiseModel;
 use super::part::{NoisePart, RowFit, Working};
@@ -52,19 +53,23 @@ impl Varying {
 
     /// What the residuals say of each bin, as if its weight had been 1.
     fn tallies(&self, fit: &RowFit) -> Vec<Tally> {
-        let (mut filter, mut state) = (fit.working.correlation.map(Filter::new), 0.0);
-        let of_bin = |(bin, log): (&Range<usize>, &f64)| {
-            let mut tally = Tally::default();
-            for row in bin.clone().filter(|&row| fit.working.root_weight(row) > 0.0) {
-                let residual = fit.residual(row);
-                let surprise = filter.as_mut().map_or(residual, |filter| {
-                    filter.advance(fit.working.x[row]).whiten(residual, &mut state)
-                });
-                tally += Tally { freedom: 1.0 - fit.leverage(row), energy: surprise * surprise };
-            }
-            Tally { energy: tally.energy * if self.is_active { (-log).exp() } else { 1.0 }, ..tally }
+        let of_bins = |bins: Range<usize>| {
+            let (mut filter, mut state) = (fit.working.correlation.map(Filter::new), 0.0);
+            let of_bin = |bin: usize| {
+                let mut tally = Tally::default();
+                for row in self.bins[bin].clone().filter(|&row| fit.working.root_weight(row) > 0.0) {
+                    let residual = fit.residual(row);
+                    let surprise = filter.as_mut().map_or(residual, |filter| {
+                        filter.advance(fit.working.x[row]).whiten(residual, &mut state)
+                    });
+                    tally += Tally { freedom: 1.0 - fit.leverage(row), energy: surprise * surprise };
+                }
+                let weight = if self.is_active { self.logs[bin].exp() } else { 1.0 };
+                Tally { energy: tally.energy / weight, ..tally }
+            };
+            bins.map(of_bin).collect()
         };
-        self.bins.iter().zip(&self.logs).map(of_bin).collect()
+        parallel::gather(0..self.bins.len(), ROWS_A_TASK / self.usual_rows, of_bins)
     }
 
     fn reestimate(&mut self, tallies: &[Tally], most: f64) {

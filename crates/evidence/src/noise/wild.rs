@@ -6,9 +6,12 @@
 use std::f64::consts::{SQRT_2, TAU};
 use std::ops::Range;
 
+use ridge_basis_basis::Span;
 use ridge_basis_ridge::Rows;
+use ridge_basis_ridge::parallel::{self, ROWS_A_TASK};
 
 use super::student::Student;
+use super::ties::Resolution;
 
 /// The median of `asinh |residual|` among wild values. Their density falls only as its square, so that
 /// no fill value is too large.
@@ -189,13 +192,18 @@ impl Trial<'_> {
 }
 
 impl Verdict {
+    /// Whether a row lies in a feature.
+    pub(super) fn is_feature(&self, row: usize) -> bool {
+        let next = self.features.partition_point(|run| run.end <= row);
+        self.features.get(next).is_some_and(|run| run.contains(&row))
+    }
+
     /// The wild rows before any curve is fitted, by their distance from a running median, which they
     /// cannot pull. A run of equal readings counts as one there, however long it is.
-    pub(crate) fn first(rows: Rows) -> Self {
-        let repeats = rows.t.windows(2).any(|pair| pair[0] == pair[1]);
-        let starts: Vec<_> = (0..rows.count())
-            .filter(|&row| repeats && (row == 0 || rows.t[row] != rows.t[row - 1]))
-            .collect();
+    pub(crate) fn first(rows: Rows, resolution: Resolution) -> Self {
+        let repeats = resolution.has_ties();
+        let is_start = |&row: &usize| row == 0 || rows.t[row] != rows.t[row - 1];
+        let starts: Vec<_> = if repeats { (0..rows.count()).filter(is_start).collect() } else { Vec::new() };
         let distinct: Vec<_> = starts.iter().map(|&row| rows.t[row]).collect();
         let values = if repeats { &distinct } else { rows.t };
         if values.len() <= MEDIAN_ROWS {
@@ -213,7 +221,8 @@ impl Verdict {
         }
         let ordinary = Student::new(values.len().min(SCALE_ROWS) as f64 / 2.0);
         let trial = Trial { residuals: &residuals, t: rows.t, ordinary, ordered: true };
-        trial.judge(&trial.judge(&Self::default()))
+        let verdict = trial.judge(&Self::default());
+        if verdict == Self::default() { verdict } else { trial.judge(&verdict) }
     }
 }
 
@@ -223,23 +232,40 @@ fn far_from_median(values: &[f64]) -> Vec<(usize, f64)> {
     const PER_STEP: f64 = 1.048;
     /// No wild value makes a smaller step than so many standard deviations.
     const LARGE: f64 = 5.0;
-    let (mut found, count) = (Vec::new(), values.len());
-    for start in (0..count).step_by(SCALE_ROWS / 2) {
-        let first = start.saturating_sub(SCALE_ROWS / 4).min(count.saturating_sub(SCALE_ROWS));
-        let steps =
-            || values[first..count.min(first + SCALE_ROWS)].windows(2).map(|pair| (pair[1] - pair[0]).abs());
-        let bound = steps().fold(0.0, f64::max) / (LARGE * PER_STEP);
-        if 2 * steps().filter(|&step| step < bound).count() < steps().len() {
-            continue;
+    let count = values.len();
+    let look_at = |halves: Range<usize>| {
+        let (mut found, mut steps) = (Vec::new(), Vec::new());
+        for start in halves.map(|half| half * SCALE_ROWS / 2) {
+            let first = start.saturating_sub(SCALE_ROWS / 4).min(count.saturating_sub(SCALE_ROWS));
+            let near = &values[first..count.min(first + SCALE_ROWS)];
+            steps.clear();
+            steps.extend(near[1..].iter().zip(near).map(|(next, last)| (next - last).abs()));
+            let bound = Span::of_slice(&steps).high / (LARGE * PER_STEP);
+            if 2 * steps.iter().filter(|&&step| step < bound).count() < steps.len() {
+                continue;
+            }
+            let sd = PER_STEP * median(&mut steps);
+            for index in start..count.min(start + SCALE_ROWS / 2) {
+                let first = index.saturating_sub(MEDIAN_ROWS / 2).min(count - MEDIAN_ROWS);
+                let window: [f64; MEDIAN_ROWS] = std::array::from_fn(|offset| values[first + offset]);
+                found.push((index, ((values[index] - middle_of(window)) / sd).clamp(-1e100, 1e100)));
+            }
         }
-        let sd = PER_STEP * median(&mut steps().collect::<Vec<_>>());
-        for index in start..count.min(start + SCALE_ROWS / 2) {
-            let first = index.saturating_sub(MEDIAN_ROWS / 2).min(count - MEDIAN_ROWS);
-            let mut window: [f64; MEDIAN_ROWS] = std::array::from_fn(|offset| values[first + offset]);
-            found.push((index, ((values[index] - median(&mut window)) / sd).clamp(-1e100, 1e100)));
+        found
+    };
+    parallel::gather(0..count.div_ceil(SCALE_ROWS / 2), 2 * ROWS_A_TASK / SCALE_ROWS, look_at)
+}
+
+/// The median of a few values, by an odd–even sort, which has no branch to mispredict.
+fn middle_of<const N: usize>(mut values: [f64; N]) -> f64 {
+    for round in 0..N {
+        for at in (round % 2..N - 1).step_by(2) {
+            let (left, right) = (values[at], values[at + 1]);
+            values[at] = if left < right { left } else { right };
+            values[at + 1] = if left > right { left } else { right };
         }
     }
-    found
+    values[N / 2]
 }
 
 /// The middle one of some values, which are reordered.

@@ -5,6 +5,8 @@ use std::ops::Range;
 use ndarray::{ArrayViewMut2, Axis};
 use rayon::prelude::*;
 
+use super::memory;
+
 /// Halves `range` until its pieces are at most `longest`, maps each, and merges them in order.
 ///
 /// The tree depends on the lengths alone, and a single piece starts no thread.
@@ -23,6 +25,38 @@ pub fn reduce<T: Send>(
         || reduce(middle..range.end, longest, map, merge),
     );
     merge(left, right)
+}
+
+/// So many rows of light work are worth a thread's task.
+pub const ROWS_A_TASK: usize = 1 << 15;
+
+/// The sum of `term` over the rows up to `count`.
+pub fn sum(count: usize, term: impl Fn(usize) -> f64 + Sync) -> f64 {
+    reduce(0..count, ROWS_A_TASK, &|rows| rows.map(&term).sum::<f64>(), &|a, b| a + b)
+}
+
+/// `value` at each of the rows up to `count`.
+pub fn tabulate(count: usize, value: impl Fn(usize) -> f64 + Sync) -> Vec<f64> {
+    if count <= ROWS_A_TASK {
+        return (0..count).map(value).collect();
+    }
+    let mut values = memory::zeros(count);
+    values.par_chunks_mut(ROWS_A_TASK).enumerate().for_each(|(task, values)| {
+        values.iter_mut().zip(task * ROWS_A_TASK..).for_each(|(out, row)| *out = value(row));
+    });
+    values
+}
+
+/// What `find` gives for the pieces of `range`, of at most `longest`, one after another.
+pub fn gather<T: Send>(
+    range: Range<usize>,
+    longest: usize,
+    find: impl Fn(Range<usize>) -> Vec<T> + Sync,
+) -> Vec<T> {
+    reduce(range, longest, &find, &|mut found, more| {
+        found.extend(more);
+        found
+    })
 }
 
 /// `range` in consecutive pieces of at most `length`.

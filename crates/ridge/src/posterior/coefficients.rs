@@ -165,21 +165,22 @@ impl Posterior {
         x.axis_chunks_iter(Axis(0), length).enumerate().flat_map(block).collect()
     }
 
-    /// The curve that other coefficients give at each row of `x`.
+    /// The curve at each row of `x`, given the coefficient at each place.
     pub(crate) fn curve_of(
         &self,
         basis: &dyn Basis,
-        coefficients: ArrayView1<f64>,
+        coefficient: impl Fn(usize) -> f64,
         x: ArrayView2<f64>,
     ) -> Vec<f64> {
         if let Storage::Sparse(sparse) = &self.storage {
             let column = |place: usize, rows: &[usize], x: &[f64], out: &mut [f64]| {
                 Reading::VALUE.column(basis, place, Span::ALL, rows, x, out)
             };
-            return sparse.curve_of(coefficients, x.column(0), column);
+            return sparse.curve_of(coefficient, x.column(0), column);
         }
+        let coefficients = Array1::from_shape_fn(self.mean.len(), coefficient);
         x.axis_chunks_iter(Axis(0), self.block_rows())
-            .flat_map(|x| combine_rows(design(basis, x).t(), coefficients))
+            .flat_map(|x| combine_rows(design(basis, x).t(), coefficients.view()))
             .collect()
     }
 

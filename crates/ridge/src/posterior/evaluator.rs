@@ -19,6 +19,10 @@ pub enum Quantity {
     Curve(Shares),
     /// The curve, and the root of the leverage that a row of weight 1 has there.
     Leverage,
+    /// The curve alone, which is quicker. Its standard deviation is left at zero.
+    Mean,
+    /// The same for its cycles.
+    MeanOfCycles,
 }
 
 /// A [`Mixture`] at runs of given rows.
@@ -48,6 +52,10 @@ impl<'a, B: Basis> Evaluator<'a, B> {
         match self.quantity {
             Quantity::Curve(shares) => self.mixture.at(x, Reading::Even(shares)),
             Quantity::Leverage => self.mixture.leverages(x),
+            Quantity::Mean => self.mixture.means(x, |_, _| true),
+            Quantity::MeanOfCycles => {
+                self.mixture.means(x, |basis, place| place > 0 && basis.is_cyclic(place - 1))
+            }
         }
     }
 

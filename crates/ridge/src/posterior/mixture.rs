@@ -93,6 +93,18 @@ impl<B: Basis> Mixture<B> {
         sums
     }
 
+    /// The curve that the places which `is_counted` picks give at each row, with no standard deviation.
+    pub(crate) fn means(&self, x: ArrayView2<f64>, is_counted: impl Fn(&B, usize) -> bool) -> Vec<Estimate> {
+        let mut sums = vec![Estimate::default(); x.nrows()];
+        for own in &self.components {
+            let coefficient =
+                |place| if is_counted(&own.basis, place) { own.posterior.mean()[place] } else { 0.0 };
+            let curve = own.posterior.curve_of(&own.basis, coefficient, x);
+            sums.iter_mut().zip(curve).for_each(|(sum, value)| sum.mean += own.share * value);
+        }
+        sums
+    }
+
     /// How many rows are worth a thread's task when each is evaluated in full.
     pub(crate) fn task_rows(&self) -> usize {
         let first = &self.components[0];
@@ -177,7 +189,8 @@ impl<B: Basis> Mixture<B> {
             uniform < 0.0
         };
         let own = self.components.iter().find(is_drawn).unwrap_or(&self.components[0]);
-        let mut curve = own.posterior.curve_of(&own.basis, own.posterior.draw(normal).view(), x);
+        let drawn = own.posterior.draw(normal);
+        let mut curve = own.posterior.curve_of(&own.basis, |place| drawn[place], x);
         self.unseen.add_draw(&x.column(0).to_vec(), normal, &mut curve);
         curve
     }

@@ -14,6 +14,9 @@ use crate::kernel::block::Block;
 use crate::kernel::householder::fold;
 use crate::kernel::matrix::{combine_rows, row_lengths};
 
+/// So many points are evaluated at a time, in the cache.
+const GROUP: usize = 248;
+
 /// The factor, link by link.
 #[derive(Debug, Clone)]
 pub struct Sparse {
@@ -150,7 +153,14 @@ impl Sparse {
     /// The estimate at each x of the functional whose entries for a place `column` gives.
     pub(crate) fn at(&self, mean: ArrayView1<f64>, x: ArrayView1<f64>, column: impl Column) -> Vec<Estimate> {
         let mut estimates = vec![Estimate::default(); x.len()];
-        self.for_each_group(mean, x, column, |link, rows, design, means| {
+        self.for_each_group(x, |link, rows, points| {
+            let front = &self.links[link].front;
+            let mut design = Array2::zeros((points.len(), front.len()).f());
+            for (&place, out) in front.iter().zip(design.columns_mut()) {
+                column(place, rows, points, out.into_slice().expect("stored by columns"));
+            }
+            let own: Array1<f64> = front.iter().map(|&place| mean[place]).collect();
+            let means = combine_rows(design.t(), own.view());
             let lengths = row_lengths(backend::multiply(design.view(), self.roots()[link].view()).view());
             for ((&row, mean), sd) in rows.iter().zip(means).zip(lengths) {
                 estimates[row] = Estimate { mean, sd };
@@ -162,37 +172,33 @@ impl Sparse {
     /// The same functional of any coefficients.
     pub(crate) fn curve_of(
         &self,
-        coefficients: ArrayView1<f64>,
+        coefficient: impl Fn(usize) -> f64,
         x: ArrayView1<f64>,
         column: impl Column,
     ) -> Vec<f64> {
         let mut curve = vec![0.0; x.len()];
-        self.for_each_group(coefficients, x, column, |_, rows, _, values| {
-            rows.iter().zip(values).for_each(|(&row, value)| curve[row] = value)
+        self.for_each_group(x, |link, rows, points| {
+            let ([mut sums, mut entries], count) = ([[0.0; GROUP]; 2], rows.len());
+            for &place in &self.links[link].front {
+                let weight = coefficient(place);
+                if weight != 0.0 {
+                    column(place, rows, points, &mut entries[..count]);
+                    sums.iter_mut().zip(&entries[..count]).for_each(|(sum, entry)| *sum += weight * entry);
+                }
+            }
+            rows.iter().zip(sums).for_each(|(&row, sum)| curve[row] = sum);
         });
         curve
     }
 
-    /// Calls `visit` with a link, some rows of `x` in it, their design, and that times the coefficients.
-    fn for_each_group(
-        &self,
-        coefficients: ArrayView1<f64>,
-        x: ArrayView1<f64>,
-        column: impl Column,
-        mut visit: impl FnMut(usize, &[usize], &Array2<f64>, Array1<f64>),
-    ) {
+    /// Calls `visit` with a link, at most [`GROUP`] rows of `x` that lie in it, and their x.
+    fn for_each_group(&self, x: ArrayView1<f64>, mut visit: impl FnMut(usize, &[usize], &[f64])) {
         let links: Vec<_> = x.iter().map(|&x| self.edges.partition_point(|&edge| edge < x)).collect();
         let mut order: Vec<_> = (0..x.len()).collect();
         order.sort_by_key(|&row| links[row]);
-        for rows in order.chunk_by(|&a, &b| links[a] == links[b]).flat_map(|group| group.chunks(248)) {
-            let front = &self.links[links[rows[0]]].front;
+        for rows in order.chunk_by(|&a, &b| links[a] == links[b]).flat_map(|group| group.chunks(GROUP)) {
             let points: Vec<_> = rows.iter().map(|&row| x[row]).collect();
-            let mut design = Array2::zeros((points.len(), front.len()).f());
-            for (&place, out) in front.iter().zip(design.columns_mut()) {
-                column(place, rows, &points, out.into_slice().expect("stored by columns"));
-            }
-            let own: Array1<f64> = front.iter().map(|&place| coefficients[place]).collect();
-            visit(links[rows[0]], rows, &design, combine_rows(design.t(), own.view()));
+            visit(links[rows[0]], rows, &points);
         }
     }
 

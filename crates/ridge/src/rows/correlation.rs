@@ -68,7 +68,7 @@ impl Filter {
     #[inline]
     pub fn advance(&mut self, x: f64) -> Gain {
         let (Correlation { length, share }, step) = (self.correlation, x - self.x);
-        let is_same = (step / self.last_step - 1.0).abs() < Self::SAME_STEP;
+        let is_same = (step - self.last_step).abs() < Self::SAME_STEP * self.last_step;
         if !is_same {
             (self.last_step, self.last_decay) = (step, (-step / length).exp());
         }

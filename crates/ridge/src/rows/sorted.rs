@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use ridge_basis_basis::Span;
 
 use super::data::Data;
-use crate::kernel::{memory, parallel};
+use crate::kernel::memory;
+use crate::kernel::parallel::{self, ROWS_A_TASK};
 
 /// About this many rows are sorted at a time, in the cache.
 const BUCKET: usize = 2048;
@@ -85,27 +86,40 @@ impl Sorted {
     pub fn new(data: &Data) -> Self {
         let count = data.rows();
         let place = placing(data.span(), (count / BUCKET).clamp(1, 1024));
-        let mut ends = vec![0; place(f64::INFINITY) + 1];
-        for_each_kept(data, |[x, ..]| ends[place(x)] += 1);
-        let mut next = starts(&ends);
+        let buckets = place(f64::INFINITY) + 1;
+        let runs: Vec<_> =
+            parallel::pieces(0..data.t().len(), data.t().len().div_ceil(4).max(ROWS_A_TASK)).collect();
+        let count_in = |run: &Range<usize>| {
+            let mut counts = vec![0; buckets];
+            for_each_kept(data, run.clone(), |[x, ..]| counts[place(x)] += 1);
+            counts
+        };
+        let counts: Vec<_> = runs.par_iter().map(count_in).collect();
+
         let (mut x, mut t) = (memory::zeros(count), memory::zeros(count));
         let mut root_weights = memory::zeros(if data.is_weighted() { count } else { 0 });
-        for_each_kept(data, |[own_x, own_t, root_weight]| {
-            let next = &mut next[place(own_x)];
-            (x[*next], t[*next]) = (own_x, own_t);
-            if let Some(out) = root_weights.get_mut(*next) {
-                *out = root_weight;
-            }
-            *next += 1;
+        // Each run of rows has its own part of every bucket.
+        let mut rest = Bucket { x: &mut x, t: &mut t, root_weights: &mut root_weights };
+        let mut parts: Vec<Vec<_>> = runs.iter().map(|_| Vec::new()).collect();
+        for bucket in 0..buckets {
+            parts
+                .iter_mut()
+                .zip(&counts)
+                .for_each(|(parts, counts)| parts.push(rest.split_off(counts[bucket])));
+        }
+        runs.into_par_iter().zip(parts).for_each(|(run, mut parts)| {
+            let mut next = vec![0; buckets];
+            for_each_kept(data, run, |row @ [x, ..]| {
+                let bucket = place(x);
+                parts[bucket].set(next[bucket], row);
+                next[bucket] += 1;
+            });
         });
 
         let mut rest = Bucket { x: &mut x, t: &mut t, root_weights: &mut root_weights };
-        let buckets: Vec<_> = ends.iter().map(|&length| rest.split_off(length)).collect();
-        if count < 8 * BUCKET {
-            buckets.into_iter().for_each(Bucket::sort);
-        } else {
-            buckets.into_par_iter().for_each(Bucket::sort);
-        }
+        let whole = |bucket: usize| rest.split_off(counts.iter().map(|counts| counts[bucket]).sum());
+        let buckets: Vec<_> = (0..buckets).map(whole).collect();
+        buckets.into_par_iter().with_min_len(4).for_each(Bucket::sort);
         Self { x, t, root_weights: root_weights.iter().any(|&root| root != 1.0).then_some(root_weights) }
     }
 
@@ -132,11 +146,19 @@ impl Bucket<'_> {
         Self { x, t, root_weights }
     }
 
+    #[inline]
+    fn set(&mut self, at: usize, [x, t, root_weight]: Row) {
+        (self.x[at], self.t[at]) = (x, t);
+        if let Some(out) = self.root_weights.get_mut(at) {
+            *out = root_weight;
+        }
+    }
+
     fn sort(self) {
         if self.x.is_sorted_by(|a, b| a < b) {
             return;
         }
-        let place = placing(Span::of(self.x.iter().copied()), self.x.len());
+        let place = placing(Span::of_slice(self.x), self.x.len());
         let mut counts = vec![0; self.x.len()];
         self.x.iter().for_each(|&x| counts[place(x)] += 1);
         let (mut next, mut rows) = (starts(&counts), vec![[0.0; 3]; self.x.len()]);
@@ -154,8 +176,8 @@ impl Bucket<'_> {
     }
 }
 
-fn for_each_kept(data: &Data, mut visit: impl FnMut(Row)) {
-    for rows in parallel::pieces(0..data.t().len(), 4096) {
+fn for_each_kept(data: &Data, run: Range<usize>, mut visit: impl FnMut(Row)) {
+    for rows in parallel::pieces(run, 4096) {
         let (root_weights, (x, t)) = (data.root_weights(rows.clone()), data.columns(rows));
         for (row, (&x, &t)) in x.iter().zip(t.iter()).enumerate() {
             let root_weight = root_weights.as_ref().map_or(1.0, |weights| weights[row]);

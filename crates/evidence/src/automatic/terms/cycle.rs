@@ -20,8 +20,11 @@ const WANTED: f64 = 0.8;
 /// Drifts are this many times apart in width, from half the range down to a little over one period.
 const DRIFT_RATIO: f64 = 3.0;
 const NARROWEST_DRIFT: f64 = 1.2;
-/// How many standard errors the mean score of a drift's functions must exceed 1 by.
+/// How many standard errors the mean score of a drift's functions must exceed 1 by, among so many speeds.
 const DRIFT_SIGNAL: f64 = 1.5;
+const USUAL_SPEEDS: f64 = 3.0;
+/// A drift is tried with its Gaussian taken as level over this part of its width.
+const CELLS_A_WIDTH: f64 = 4.0;
 /// A period within this many standard deviations of a whole number of rows is taken to be that.
 const WHOLE: f64 = 3.0;
 
@@ -136,46 +139,49 @@ impl CycleTerm {
         Some(Revision::Grown)
     }
 
-    /// Lets each harmonic drift at the slowest new speed that the residuals ask for. The first always may.
+    /// Lets each harmonic drift at the new speed that the residuals most ask for. The first always may.
     fn add_drifts(&mut self, fit: &Residuals) -> Option<Revision> {
-        let (before, mut column) = (self.drifts.len(), Vec::new());
+        let before = self.drifts.len();
         let widths = std::iter::successors(Some(self.span.length() / 2.0), |width| Some(width / DRIFT_RATIO));
         let widths: Vec<_> = widths.take_while(|&width| width >= NARROWEST_DRIFT * self.period).collect();
-        for harmonic in 1..=self.harmonics.len().min(DRIFTING_HARMONICS) {
-            let is_new = |width: &&f64| {
-                !self.drifts.iter().any(|drift| drift.harmonic == harmonic && drift.rung.width() == **width)
-            };
-            let mut best = None;
-            for &width in widths.iter().filter(is_new) {
-                let grid = fit.problem.grid(width, OVERLAP);
-                let rung =
-                    grid.with_places(fit.problem.places(&grid)).carrying(harmonic as f64 / self.period);
-                let inside =
-                    (0..rung.count()).filter(|&function| self.span.contains(rung.support(function).at(0.5)));
-                let try_out = |function: usize| {
-                    fit.try_out(rung.support(function), &mut column, |x, out| rung.column(function, x, out))
-                };
-                let trials: Vec<_> = inside.filter_map(try_out).collect();
-                let count = trials.len() as f64;
-                let score = trials.iter().map(|trial| trial.score()).sum::<f64>() / count;
-                let measured = count / trials.iter().map(|trial| trial.variance.recip()).sum::<f64>();
-                let signal = (score - 1.0) / (SCORE_VARIANCE / count).sqrt();
-                let is_first = self.drifts.is_empty() && best.is_none() && count > 0.0;
-                if is_first || (signal > DRIFT_SIGNAL && best.as_ref().is_none_or(|(most, _)| signal > *most))
-                {
-                    best = Some((
-                        signal,
-                        Drift {
-                            harmonic,
-                            rung,
-                            variance: Variance::new((score - 1.0).max(FLOOR) * measured, FLOOR),
-                        },
-                    ));
-                }
-            }
+        // The more speeds there are, the more chances noise has.
+        let needed = DRIFT_SIGNAL * (widths.len() as f64 / USUAL_SPEEDS).max(1.0);
+        for harmonic in (1..=self.harmonics.len().min(DRIFTING_HARMONICS)).filter(|_| !widths.is_empty()) {
+            let mut rated = self.rate_drifts(fit, harmonic, &widths)?;
+            let slowest = rated.last().filter(|_| self.drifts.is_empty()).cloned();
+            rated.retain(|(signal, _)| *signal > needed);
+            let best = rated.into_iter().max_by(|(a, _), (b, _)| a.total_cmp(b)).or(slowest);
             self.drifts.extend(best.map(|(_, drift)| drift));
         }
         (self.drifts.len() > before).then_some(Revision::Grown)
+    }
+
+    /// The drifts that a harmonic does not have, fastest first, each with the number of standard errors by
+    /// which the residuals ask for it. `widths` descend.
+    fn rate_drifts(&self, fit: &Residuals, harmonic: usize, widths: &[f64]) -> Option<Vec<(f64, Drift)>> {
+        let cycle = self.constant().ok()?;
+        let mut carriers =
+            [2 * harmonic - 2, 2 * harmonic - 1].map(|wave| fit.carrier(|x, out| cycle.column(wave, x, out)));
+        let is_new = |width: &&f64| {
+            !self.drifts.iter().any(|drift| drift.harmonic == harmonic && drift.rung.width() == **width)
+        };
+        let rate = |&width: &f64| {
+            carriers.iter_mut().for_each(|carrier| carrier.coarsen(width / CELLS_A_WIDTH));
+            let grid = fit.problem.grid(width, OVERLAP);
+            let rung = grid.with_places(fit.problem.places(&grid)).carrying(harmonic as f64 / self.period);
+            let envelopes = rung.places().iter().map(|&place| rung.bump(place));
+            let inside = envelopes.filter(|envelope| self.span.contains(envelope.centre));
+            let trials: Vec<_> = inside
+                .flat_map(|bump| carriers.iter().filter_map(move |carrier| carrier.try_out(bump)))
+                .collect();
+            let count = trials.len() as f64;
+            let score = trials.iter().map(|trial| trial.score()).sum::<f64>() / count;
+            let measured = count / trials.iter().map(|trial| trial.variance.recip()).sum::<f64>();
+            let variance = Variance::new((score - 1.0).max(FLOOR) * measured, FLOOR);
+            let signal = (score - 1.0) / (SCORE_VARIANCE / count).sqrt();
+            (count > 0.0).then_some((signal, Drift { harmonic, rung, variance }))
+        };
+        Some(widths.iter().rev().filter(is_new).filter_map(rate).collect())
     }
 }
 

@@ -10,7 +10,7 @@ use ridge_basis_basis::{Family, Joined};
 use super::level::{Function, Level};
 use super::one_width::OneWidth;
 use super::term::{Cost, Revision, Term, Weight};
-use crate::automatic::constants::{FINEST, LOOSEST_STEP, OVERLAP, USUAL_STEP};
+use crate::automatic::constants::{FINEST, LONG, LOOSEST_STEP, OVERLAP, USUAL_STEP};
 use crate::automatic::problem::Problem;
 use crate::automatic::residuals::Residuals;
 use crate::error::Error;
@@ -32,10 +32,16 @@ struct Start {
 const SMOOTH: Start = Start { anchor: 1.0, finer: 1, narrowest: FINEST };
 const ROUGH: Start = Start { anchor: SQRT_2, finer: 3, narrowest: FINEST };
 const COARSE: Start = Start { anchor: 1.0, finer: 1, narrowest: 15.0 };
+/// From a single width of so many spacings, the rough start has a quarter as many functions as equations.
+const ROOM_FOR_ROUGH: f64 = 60.0;
 /// The share of the signal that a coarser rung starts with, and of what could just matter for a finer one.
 const FIRST_SHARE: f64 = 0.3;
 /// Under correlated noise a rung starts filled only if it is this many of the noise's lengths wide.
 const ABOVE_NOISE: f64 = 4.0;
+/// So many rungs above the anchor start filled, and of the wider ones only one in so many: the cost of a fit
+/// grows with the square of their number.
+const NEAR_RUNGS: i32 = 4;
+const FAR_STRIDE: i32 = 3;
 
 #[derive(Debug, Clone)]
 pub(in crate::automatic) struct Ladder {
@@ -47,6 +53,11 @@ pub(in crate::automatic) struct Ladder {
 impl Ladder {
     /// The ladders that start from the best single width.
     pub(in crate::automatic) fn starts(problem: &Problem, single: &OneWidth, noise_sd: f64) -> Vec<Self> {
+        // A large problem can afford one: the rough start, unless that would be as large itself.
+        if problem.patches.nodes().len() > LONG {
+            let is_fine = single.rung.width() < ROOM_FOR_ROUGH * problem.spacing;
+            return vec![Self::new(problem, single, noise_sd, if is_fine { SMOOTH } else { ROUGH })];
+        }
         // If that is wide, the coarse start is the smooth one again.
         let is_narrow = single.rung.width() < 2.0 * COARSE.narrowest * problem.spacing;
         let starts = [SMOOTH, ROUGH].into_iter().chain(is_narrow.then_some(COARSE));
@@ -61,6 +72,8 @@ impl Ladder {
             .correlation()
             .map_or(0.0, |correlation| (ABOVE_NOISE * correlation.length).min(single.rung.width()));
         let narrowest = (start.narrowest * problem.spacing).min(length / 7.0).max(of_noise);
+        // The odd offset keeps rounding from deciding, since the widths are simple fractions of the range.
+        let coarser = ((length / anchor).log2() - 0.499).max(0.0) as i32;
         let level = |index: i32| {
             let grid = problem.grid(anchor * 0.5f64.powi(index), OVERLAP);
             let rows = (problem.freedom() * grid.width() / length).clamp(1.0, problem.freedom());
@@ -69,7 +82,8 @@ impl Ladder {
                 0 => signal,
                 1.. => FIRST_SHARE * noise / rows,
             };
-            let mut places = if index <= start.finer && grid.width() >= narrowest {
+            let is_skipped = index < -NEAR_RUNGS && (index + coarser) % FAR_STRIDE != 0;
+            let mut places = if !is_skipped && index <= start.finer && grid.width() >= narrowest {
                 problem.places(&grid)
             } else {
                 Vec::new()
@@ -86,8 +100,6 @@ impl Ladder {
             problem.patches.nodes().windows(3).filter(|three| three[0] < three[1] && three[1] < three[2]);
         let closest =
             threes.map(|three| three[2] - three[0]).fold(length.min(2.0 * problem.spacing), f64::min) / 2.0;
-        // The odd offset keeps rounding from deciding, since the widths are simple fractions of the range.
-        let coarser = ((length / anchor).log2() - 0.499).max(0.0) as i32;
         let finest = FINEST * closest * (problem.event_spacing / problem.spacing);
         let finer = (anchor / finest).log2().clamp(0.0, 40.0) as i32;
         Self { levels: (-coarser..=finer).map(level).collect(), step_variance: USUAL_STEP }

@@ -2,12 +2,10 @@
 
 use ridge_basis_basis::{Rung, Span};
 
-use crate::automatic::constants::{NEGLIGIBLE_SHARE, SCORE_VARIANCE};
+use crate::automatic::constants::{NEGLIGIBLE_SHARE, SCORE_VARIANCE, TRIED_WIDTHS};
 use crate::automatic::residuals::{Residuals, Trial};
 use crate::tune::walk::{Tally, Walk};
 
-/// A function is tried on the equations within this many widths, which hold all but 10⁻⁵ of its square.
-const TRIED_WIDTHS: f64 = 2.5;
 /// A function that stands out is added with this many neighbours on each side.
 const COMPANIONS: i64 = 3;
 

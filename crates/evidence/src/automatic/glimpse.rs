@@ -1,0 +1,104 @@
+//! A look at one stretch of a long recording, before all of it is searched.
+//!
+//! Short cycles and correlation keep the rows from being condensed, so every hypothesis that lacks them is
+//! dear to fit. A few thousand rows in a row show them as clearly as all do.
+
+use std::ops::Range;
+
+use ridge_basis_basis::Span;
+use ridge_basis_ridge::{Correlation, Frame, Rows};
+
+use super::condense::is_smooth;
+use super::constants::{FEWEST_REPEATS, GLIMPSE, LONG};
+use super::hypothesis::{Hypothesis, Setting};
+use super::periodogram::{self, is_harmonic};
+use super::sampling::Sampling;
+use super::search::{Outset, search};
+use crate::noise::recipe::Readings;
+use crate::noise::wild::Verdict;
+
+/// Where in the rows a stretch is looked at.
+const PLACES: [f64; 5] = [0.5, 0.3, 0.7, 0.1, 0.9];
+/// A stretch shows all of a correlation that is much shorter than this share of it.
+const SHOWN_IN_FULL: f64 = 1.0 / 32.0;
+
+/// Where the search of all the rows should start.
+pub(super) fn outset(setting: &Setting) -> Outset {
+    let stretch = rough_stretch(setting).map(|rows| setting.readings.rows.slice(rows));
+    stretch.and_then(|rows| from_stretch(setting, rows)).unwrap_or_else(|| Outset::plain(setting))
+}
+
+/// A stretch that holds more than a cubic and white noise, if the recording is long and most of it does.
+fn rough_stretch(setting: &Setting) -> Option<Range<usize>> {
+    let rows = setting.readings.rows;
+    if setting.sampling.places < LONG || setting.request.warp().is_some() {
+        return None;
+    }
+    let stretches = PLACES.map(|place| (place * (rows.count() - GLIMPSE) as f64) as usize);
+    let is_rough = |stretch: &Range<usize>| {
+        let rows = rows.slice(stretch.clone());
+        2 * rows.groups().count() > GLIMPSE && !is_smooth(rows)
+    };
+    let rough: Vec<_> = stretches.into_iter().map(|first| first..first + GLIMPSE).filter(is_rough).collect();
+    (2 * rough.len() > PLACES.len()).then(|| rough[0].clone())
+}
+
+fn from_stretch(whole: &Setting, rows: Rows) -> Option<Outset> {
+    let length = rows.span().length();
+    let fits = |period: &f64| FEWEST_REPEATS * period < length;
+    let given: Option<Vec<_>> = whole.periods.map(|periods| periods.iter().copied().filter(fits).collect());
+    let first = if whole.request.may_set_aside() {
+        Verdict::first(rows, whole.readings.resolution)
+    } else {
+        Verdict::default()
+    };
+    let setting = Setting {
+        readings: Readings { rows, first, ..whole.readings },
+        request: whole.request,
+        periods: given.as_deref(),
+        sampling: Sampling::of(rows.x),
+        warps: Vec::new(),
+    };
+    // What is too slow to be noise here may be noise in the whole.
+    let found = search(&setting, Outset { longest_noise: f64::INFINITY, ..Outset::plain(&setting) }).ok()?;
+
+    let correlation = found.noise.working().correlation.map(|own| lengthened(own, length));
+    let mut outset = Outset { correlation, ..Outset::plain(whole) };
+    outset.hypothesis.is_correlated = found.hypothesis.is_correlated;
+    if given.is_none() && !found.hypothesis.periods.is_empty() {
+        let sharper = periods_of(whole);
+        let same =
+            |&rough: &f64| sharper.iter().find(|&&period| is_harmonic(period, rough, 2.0 * length, 1.0));
+        outset.hypothesis.periods = found.hypothesis.periods.iter().filter_map(same).copied().collect();
+    }
+    // One width cannot follow sharp detail, so a first look would take on anything that helps it to.
+    if !found.is_simple() {
+        let start = &outset.hypothesis;
+        outset
+            .losers
+            .extend((!start.is_correlated).then(|| Hypothesis { is_correlated: true, ..start.clone() }));
+        outset
+            .losers
+            .extend((!found.hypothesis.has_steps).then(|| Hypothesis { has_steps: true, ..start.clone() }));
+    }
+    Some(outset)
+}
+
+/// The trend of a stretch of this `length` takes the slow part of a correlation, and from too short a start
+/// so would the trend of the whole. This gives it back, and leaves what neighbours differ by as it is.
+fn lengthened(Correlation { length: own, share }: Correlation, length: f64) -> Correlation {
+    let factor = 1.0 + (own / (SHOWN_IN_FULL * length)).powi(2);
+    Correlation {
+        length: factor * own,
+        share: (factor * share / (1.0 - share + factor * share)).min(share.max(0.9999)),
+    }
+}
+
+/// The periods that all the rows may hold. They fix each far more closely than a stretch does.
+fn periods_of(whole: &Setting) -> Vec<f64> {
+    let noise = whole.noise(&whole.plainest(), None);
+    noise.working().with_kept(|rows| {
+        let frame = Frame::of(Span::of_slice(rows.t));
+        periodogram::proposals(rows, frame, whole.sampling.cells(rows.span().length()))
+    })
+}
