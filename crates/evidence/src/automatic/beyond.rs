@@ -31,9 +31,10 @@ pub(super) fn unseen(average: &Average, span: Span, spacing: f64) -> Unseen {
 
 /// The Gaussians from `edge` to as far as `reach`, which is negative towards smaller x.
 fn fan(average: &Average, edge: f64, reach: f64) -> Vec<UnseenBump> {
-    let at_edge: Vec<_> = average.members.iter().map(|member| prior_variance(member, edge)).collect();
+    // Each member keeps the most variance that it has had since the edge.
+    let mut kept: Vec<_> = average.members.iter().map(|member| prior_variance(member, edge)).collect();
     let whole: f64 =
-        average.members.iter().zip(&at_edge).map(|(member, variance)| member.share * variance).sum();
+        average.members.iter().zip(&kept).map(|(member, variance)| member.share * variance).sum();
     let near = average
         .members
         .iter()
@@ -45,12 +46,12 @@ fn fan(average: &Average, edge: f64, reach: f64) -> Vec<UnseenBump> {
     let gain = Rung::new(0.0, 1.0, OVERLAP).gain();
     let bump = |distance: f64| {
         let centre = edge + distance.copysign(reach);
-        let short_of = |(member, wanted): (&Member, &f64)| {
-            member.share
-                * ((wanted - prior_variance(member, centre)).max(0.0)
-                    + undamped_variance(member, edge, centre))
+        let short_of = |(member, kept): (&Member, &mut f64)| {
+            let own = prior_variance(member, centre);
+            *kept = kept.max(own);
+            member.share * (*kept - own + undamped_variance(member, edge, centre))
         };
-        let shortfall: f64 = average.members.iter().zip(&at_edge).map(short_of).sum();
+        let shortfall: f64 = average.members.iter().zip(&mut kept).map(short_of).sum();
         let sd = (shortfall / gain).sqrt() * average.patches.frame().unit;
         (shortfall > NEGLIGIBLE * whole)
             .then_some(UnseenBump { bump: Bump { centre, width: 0.999 * distance / Bump::REACH }, sd })

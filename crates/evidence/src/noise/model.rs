@@ -48,11 +48,9 @@ impl Link {
         let reach = if sd == 0.0 { 0.0 } else { quantile * sd };
         match self {
             Self::Log { .. } if mean > 0.0 => [-1.0, 1.0].map(|sign| mean * (sign * reach / mean).exp()),
-            // The likelihood of counts is nearly Gaussian in their square root, but not in their logarithm,
-            // where zeros leave it flat below and steep above.
-            Self::Counts { .. } if mean > 0.0 => {
-                [-1.0, 1.0].map(|sign| mean * (1.0 + sign * reach / (2.0 * mean)).max(0.0).powi(2))
-            }
+            // The likelihood of a count's mean is most nearly Gaussian in its cube root. In its logarithm, zeros
+            // leave it flat below and steep above.
+            Self::Counts { .. } if mean > 0.0 => on_root(3, mean, reach),
             _ => [mean - reach, mean + reach],
         }
     }
@@ -66,9 +64,18 @@ impl Link {
                 let lift = (variance / 2.0).min(gain.ln().max(0.0));
                 [-1.0, 1.0].map(|sign| estimate.mean * (sign * quantile * variance.sqrt() - lift).exp())
             }
+            // The noise of counts is even in their square root.
+            Self::Counts { .. } if estimate.mean > 0.0 && estimate.sd > 0.0 => {
+                on_root(2, estimate.mean, quantile * estimate.sd)
+            }
             _ => self.interval(estimate, quantile),
         }
     }
+}
+
+/// The interval that is symmetric in a root of its values, and to first order within `reach` of `mean`.
+fn on_root(degree: i32, mean: f64, reach: f64) -> [f64; 2] {
+    [-1.0, 1.0].map(|sign| mean * (1.0 + sign * reach / (f64::from(degree) * mean)).max(0.0).powi(degree))
 }
 
 /// Tails that are heavier than Gaussian.
