@@ -45,8 +45,10 @@ pub(crate) fn reduce_targets(basis: &dyn Basis, targets: &[Data]) -> Vec<Array2<
         let root_weights = rows.data.root_weights(run.clone()).unwrap_or_else(|| vec![1.0; run.len()]);
         for (column, own) in block.columns_mut().skip(width).zip(targets) {
             let (frame, t) = (own.target_frame(), contiguous(own.t(), run.clone()));
+            let per_unit = frame.unit.recip();
             for ((out, &t), &weight) in column.iter_mut().zip(t.iter()).zip(&root_weights) {
-                *out = if weight > 0.0 { frame.inward(t) * weight } else { 0.0 };
+                let weighted = (t - frame.level) * per_unit * weight;
+                *out = if weight > 0.0 { weighted } else { 0.0 };
             }
         }
         fold_leading(triangle.as_slice_mut().expect("owned"), &mut block, width);

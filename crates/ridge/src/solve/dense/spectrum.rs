@@ -1,10 +1,13 @@
+use fearless_simd::dispatch;
 use ndarray::{Array1, s};
 use ridge_basis_basis::Basis;
+use ridge_basis_basis::simd::level;
 
 use super::design::Decomposition;
 use super::leverages;
 use super::problem::Dense;
 use crate::error::Error;
+use crate::kernel::block::LANES;
 use crate::posterior::spread::Spread;
 use crate::rows::data::Data;
 use crate::solve::system::{Path, Solution, Terms, Units};
@@ -47,17 +50,11 @@ impl Path for Spectrum<'_> {
     }
 
     fn terms_but_ln_det(&self, lambda: f64) -> Terms {
-        let mut terms = Terms { rss: self.leftover, ..Terms::default() };
-        for (s, z) in self.decomposition.values.iter().zip(&self.projections) {
-            let per_sum = (s * s + lambda).recip();
-            // Never as 1 − s²/(s² + λ), which cancels to zero and invents a maximum.
-            let shrunk = if lambda.is_finite() { lambda * per_sum } else { 1.0 };
-            terms.gamma += s * s * per_sum;
-            terms.rss += (z * shrunk).powi(2);
-            terms.weight_square += (s * z * per_sum).powi(2);
-            terms.penalty += z * z * shrunk * (s * s * per_sum);
-        }
-        terms
+        let [values, projections] =
+            [&self.decomposition.values, &self.projections].map(|own| own.as_slice().expect("owned"));
+        let [gamma, rss, weight_square, penalty] =
+            dispatch!(level(), _simd => sums(values, projections, lambda));
+        Terms { gamma, rss: self.leftover + rss, weight_square, penalty, ..Terms::default() }
     }
 
     fn terms(&self, lambda: f64) -> Terms {
@@ -70,7 +67,7 @@ impl Path for Spectrum<'_> {
         let per_sum = values.mapv(|s| (s * s + lambda).recip());
         let (weights, sd) = (axes.combine(&(values * &self.projections * &per_sum)), per_sum.sqrt());
         let root = if self.rank() == weights.len() {
-            Spread::Dense { root: axes.columns() * sd }
+            Spread::Dense { root: self.decomposition.columns() * &sd }
         } else {
             Spread::LowRank {
                 axes: axes.clone(),
@@ -98,4 +95,30 @@ impl Path for Spectrum<'_> {
             measure,
         )
     }
+}
+
+/// γ, the fitted part of the residual, ‖w‖² and λ‖w‖². A search takes these some hundred times for each
+/// target, so each lane of a vector keeps its own sums.
+#[inline(always)]
+fn sums(values: &[f64], projections: &[f64], lambda: f64) -> [f64; 4] {
+    let shares = |s: f64, z: f64| {
+        let per_sum = (s * s + lambda).recip();
+        // Never as 1 − s²/(s² + λ), which cancels to zero and invents a maximum.
+        let (fitted, shrunk) = (s * s * per_sum, if lambda.is_finite() { lambda * per_sum } else { 1.0 });
+        [fitted, (z * shrunk).powi(2), (s * z * per_sum).powi(2), z * z * shrunk * fitted]
+    };
+    let mut sums = [[0.0; LANES]; 4];
+    let mut add = |lane: usize, s: f64, z: f64| {
+        sums.iter_mut().zip(shares(s, z)).for_each(|(sum, share)| sum[lane] += share);
+    };
+    let ((values, last_values), (projections, last_projections)) =
+        (values.as_chunks::<LANES>(), projections.as_chunks::<LANES>());
+    for (s, z) in values.iter().zip(projections) {
+        (0..LANES).for_each(|lane| add(lane, s[lane], z[lane]));
+    }
+    let mut totals = sums.map(|lanes| lanes.iter().sum::<f64>());
+    for (&s, &z) in last_values.iter().zip(last_projections) {
+        totals.iter_mut().zip(shares(s, z)).for_each(|(total, share)| *total += share);
+    }
+    totals
 }
