@@ -21,6 +21,7 @@ pub use posterior::coefficients::{Posterior, Storage};
 pub use posterior::estimate::Estimate;
 pub use posterior::evaluator::{Evaluator, Quantity};
 pub use posterior::mixture::{Component, Mixture};
+pub use posterior::monotone::Rising;
 pub use posterior::reading::{Reading, Shares};
 pub use posterior::sparse::{Link, Sparse};
 pub use posterior::spread::Spread;

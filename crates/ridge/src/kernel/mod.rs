@@ -6,6 +6,7 @@ pub(crate) mod chebyshev;
 pub(crate) mod extents;
 pub(crate) mod householder;
 pub(crate) mod jacobi;
+pub(crate) mod least_distance;
 pub(crate) mod matrix;
 pub mod memory;
 pub mod parallel;

@@ -1,4 +1,4 @@
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, ShapeBuilder, concatenate, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, ShapeBuilder, s};
 use ridge_basis_basis::{Basis, Doubled, Span};
 
 use super::centred::Centred;
@@ -79,7 +79,7 @@ impl Posterior {
         &self.low_parts
     }
 
-    fn in_user_units(&self, sd: f64) -> f64 {
+    pub(super) fn in_user_units(&self, sd: f64) -> f64 {
         if sd == 0.0 { 0.0 } else { sd * self.unit.unwrap_or(f64::INFINITY) }
     }
 
@@ -123,18 +123,8 @@ impl Posterior {
     }
 
     /// The covariance of linear functionals of the coefficients, given one a row.
-    pub fn covariance(&self, mut functionals: Array2<f64>) -> Array2<f64> {
-        let whitened = match &self.storage {
-            Storage::Sparse(sparse) => sparse.whiten(functionals),
-            Storage::Centred(centred) => {
-                let bias = &functionals.slice(s![.., ..1]) * centred.bias_sd;
-                concatenate![
-                    Axis(1),
-                    bias,
-                    centred.spread.whiten(centred.apply(self.mean.view(), &mut functionals).1)
-                ]
-            }
-        };
+    pub fn covariance(&self, functionals: Array2<f64>) -> Array2<f64> {
+        let whitened = self.whiten(functionals);
         backend::multiply(whitened.view(), whitened.t())
             .mapv(|entry| self.in_user_units(self.in_user_units(entry)))
     }
@@ -191,17 +181,7 @@ impl Posterior {
 
     /// Coefficients drawn from the posterior, given a source of standard normal numbers.
     pub fn draw(&self, normal: &mut dyn FnMut() -> f64) -> Array1<f64> {
-        let deviation = match &self.storage {
-            Storage::Sparse(sparse) => sparse.colour(normal),
-            Storage::Centred(centred) => {
-                let (mut deviation, weights) =
-                    (Array1::zeros(self.mean.len()), centred.spread.colour(normal) * &centred.gains);
-                centred.places.iter().zip(weights).for_each(|(&place, weight)| deviation[place] = weight);
-                deviation[0] += centred.bias_sd * normal() - centred.centre.dot(&deviation);
-                deviation
-            }
-        };
-        deviation.mapv(|deviation| self.in_user_units(deviation)) + &self.mean
+        self.colour(normal).mapv(|deviation| self.in_user_units(deviation)) + &self.mean
     }
 
     /// Checks a posterior that was read from a file.
@@ -221,7 +201,7 @@ impl Posterior {
 }
 
 /// `[1 Φ]`, stored by columns.
-fn design(basis: &dyn Basis, x: ArrayView2<f64>) -> Array2<f64> {
+pub(super) fn design(basis: &dyn Basis, x: ArrayView2<f64>) -> Array2<f64> {
     let mut rows = Array2::ones((x.nrows(), basis.count() + 1).f());
     basis.design(x, rows.slice_mut(s![.., 1..]));
     rows

@@ -1,6 +1,6 @@
 //! The posterior of the curve: one basis, or an average of several.
 
-use ndarray::{Array2, ArrayView2, Axis, aview1};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis, aview1};
 use rayon::prelude::*;
 use ridge_basis_basis::{Basis, Span};
 
@@ -60,7 +60,7 @@ impl<B: Basis> Mixture<B> {
         }
     }
 
-    fn mix(&self, of_component: impl Fn(&Component<B>) -> Vec<Estimate>) -> Vec<Estimate> {
+    pub(super) fn mix(&self, of_component: impl Fn(&Component<B>) -> Vec<Estimate>) -> Vec<Estimate> {
         if let [only] = &self.components[..] {
             return of_component(only);
         }
@@ -148,49 +148,36 @@ impl<B: Basis> Mixture<B> {
             None => shares.trend[0] * span.length(),
             Some(function) => shares.apply(basis.is_cyclic(function), |_| basis.integral(function, span)),
         };
-        self.functional(entry, self.unseen.sd_of(|bump| shares.trend[0] * bump.integral(span)))
-    }
-
-    /// The sum of the shares of the value in `shares`, over the points `x`, which ascend.
-    pub fn sum(&self, x: &[f64], shares: &[Shares]) -> Estimate {
-        let within =
-            |span: Span| x.partition_point(|&x| x < span.low)..x.partition_point(|&x| x <= span.high);
-        let entry = |basis: &B, place: usize| {
-            let rows: Vec<_> =
-                within(place.checked_sub(1).map_or(Span::ALL, |function| basis.support(function))).collect();
-            let (mut column, first) = (vec![0.0; rows.len()], rows.first().copied().unwrap_or(0));
-            Reading::ByRow(shares).column(
-                basis,
-                place,
-                self.spans[0],
-                &rows,
-                &x[first..][..rows.len()],
-                &mut column,
-            );
-            column.iter().sum()
-        };
-        let unseen = self.unseen.sd_of(|bump| {
-            within(bump.support()).map(|row| shares[row].trend[0] * bump.derivative(0, x[row])).sum()
-        });
-        self.functional(entry, unseen)
-    }
-
-    /// A linear functional, given its entry for each place of a basis and its doubt from the unseen part.
-    fn functional(&self, entry: impl Fn(&B, usize) -> f64, unseen_sd: f64) -> Estimate {
         let row = |basis: &B| Array2::from_shape_fn((1, basis.count() + 1), |(_, place)| entry(basis, place));
         let Estimate { mean, sd } = self.mix(|own| own.posterior.of(row(&own.basis)))[0];
+        let unseen_sd = self.unseen.sd_of(|bump| shares.trend[0] * bump.integral(span));
         Estimate { mean, sd: Estimate::in_quadrature(sd, unseen_sd) }
     }
 
     /// A curve drawn from the posterior, given a uniform number and a source of standard normal ones.
-    pub fn draw(&self, x: ArrayView2<f64>, mut uniform: f64, normal: &mut dyn FnMut() -> f64) -> Vec<f64> {
+    pub fn draw(&self, x: ArrayView2<f64>, uniform: f64, normal: &mut dyn FnMut() -> f64) -> Vec<f64> {
+        let own = self.pick(uniform);
+        self.complete(own, own.posterior.draw(normal).view(), x, normal)
+    }
+
+    /// The component that a uniform number draws.
+    pub fn pick(&self, mut uniform: f64) -> &Component<B> {
         let is_drawn = |own: &&Component<B>| {
             uniform -= own.share;
             uniform < 0.0
         };
-        let own = self.components.iter().find(is_drawn).unwrap_or(&self.components[0]);
-        let drawn = own.posterior.draw(normal);
-        let mut curve = own.posterior.curve_of(&own.basis, |place| drawn[place], x);
+        self.components.iter().find(is_drawn).unwrap_or(&self.components[0])
+    }
+
+    /// The curve that these coefficients of a component give, with a draw of the unseen part.
+    pub fn complete(
+        &self,
+        own: &Component<B>,
+        coefficients: ArrayView1<f64>,
+        x: ArrayView2<f64>,
+        normal: &mut dyn FnMut() -> f64,
+    ) -> Vec<f64> {
+        let mut curve = own.posterior.curve_of(&own.basis, |place| coefficients[place], x);
         self.unseen.add_draw(&x.column(0).to_vec(), normal, &mut curve);
         curve
     }

@@ -87,7 +87,7 @@ impl Banded {
         gains[0] = match bias {
             Bias::Free => f64::INFINITY,
             Bias::Penalized => 1.0,
-            Bias::None => 0.0,
+            _ => 0.0,
         };
         let system = |(index, patches): (usize, &&Patches)| {
             let Frame { level, unit } = patches.frame();
