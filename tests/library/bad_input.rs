@@ -61,8 +61,8 @@ fn bad_settings_are_refused_by_name() {
     }
     let data = Data::new(&x, &t).unwrap();
     assert_says(Fit::new().degree(3).scan(&data, Over::Degree, Sweep::default()), "degree");
-    assert_says(Fit::new().scan(&data, Over::Alpha, Sweep { from: Some(0.0), ..Sweep::default() }), "from");
-    assert_says(Fit::new().scan(&data, Over::Count, Sweep { to: Some(1e12), ..Sweep::default() }), "steps");
+    assert_says(Fit::new().scan(&data, Over::Alpha, Sweep::new(0.0, None, None)), "from");
+    assert_says(Fit::new().scan(&data, Over::Count, Sweep::new(None, 1e12, None)), "steps");
 }
 
 #[test]

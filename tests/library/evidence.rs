@@ -66,7 +66,7 @@ fn the_posterior_and_its_bands_are_the_books() {
 fn no_precisions_beat_the_search() {
     let (x, t) = noisy_sine(30, 3);
     let data = Data::new(&x, &t).unwrap();
-    let sweep = Sweep { from: Some(1e-12), to: Some(1e8), steps: Some(400) };
+    let sweep = Sweep::new(1e-12, 1e8, 400);
     for settings in [
         nine(),
         Fit::monomial().degree(3).bias(Bias::Penalized),
@@ -103,9 +103,7 @@ fn leave_one_out_error_is_that_of_refitting() {
         };
         let want = ((0..rows).map(|row| miss(row).powi(2)).sum::<f64>() / rows as f64).sqrt();
         assert_relative_eq!(fit(&x, &t, &sigma).diagnose(&data).unwrap().loo_rmse, want, max_relative = 1e-9);
-        let path = nine()
-            .scan(&data, Over::Lambda, Sweep { from: Some(0.01), to: Some(0.01), steps: Some(1) })
-            .unwrap();
+        let path = nine().scan(&data, Over::Lambda, Sweep::new(0.01, 0.01, 1)).unwrap();
         assert_relative_eq!(path.points[0].fit.as_ref().unwrap().1, want, max_relative = 1e-9);
     }
 }
@@ -114,10 +112,7 @@ fn leave_one_out_error_is_that_of_refitting() {
 fn cross_validation_finds_the_least_error_on_the_path() {
     let (x, t) = noisy_sine(40, 5);
     let data = Data::new(&x, &t).unwrap();
-    let path = nine()
-        .scan(&data, Over::Lambda, Sweep { from: Some(1e-9), to: Some(1e5), steps: Some(500) })
-        .unwrap()
-        .table();
+    let path = nine().scan(&data, Over::Lambda, Sweep::new(1e-9, 1e5, 500)).unwrap().table();
     let least = |column: usize| path.column(column).fold(f64::MAX, |a, &b| a.min(b));
     let fit = |select| nine().select(select).fit_data(&data).unwrap();
     assert!(fit(Select::LeaveOneOut).diagnose(&data).unwrap().loo_rmse <= least(7) * (1.0 + 1e-9));

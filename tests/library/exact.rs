@@ -84,3 +84,20 @@ fn rows_with_error_bars_can_be_masked_in_either_order() {
         }
     }
 }
+
+#[test]
+fn a_borrowed_or_boxed_polynomial_goes_through_the_origin_too() {
+    use ridge_basis::{Basis, Bias, Data, Polynomial};
+    let (x, t) = noisy_sine(40, 1);
+    let (data, settings) = (Data::new(&x, &t).unwrap(), Fit::new().bias(Bias::None));
+    let polynomial = Polynomial::spanning(0.2..=1.0, 5).unwrap();
+    let owned = settings.fit_basis(polynomial, &data).unwrap();
+    assert_same_curve(
+        &settings.fit_basis(Box::new(polynomial) as Box<dyn Basis>, &data).unwrap(),
+        &owned,
+        1e-12,
+    );
+    let borrowed = settings.fit_basis(&polynomial, &data).unwrap();
+    let by_coefficients = with_constant(&design(&polynomial, &x)).dot(&borrowed.coefficients());
+    assert_close(&by_coefficients, &owned.predict(&x).unwrap().mean, 1e-12);
+}

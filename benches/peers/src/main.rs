@@ -58,7 +58,7 @@ fn run(job: &str, x: Array2<f64>, y: Array1<f64>) -> Outcome<(f64, Vec<f64>)> {
             ))
         }
         ("path", _) => {
-            let sweep = Sweep { from: Some(1e-3), to: Some(1e6), steps: Some(100) };
+            let sweep = Sweep::new(1e-3, 1e6, 100);
             let (seconds, scan) = best(|| raw.scan(&Data::new(&x, &y)?, Over::Lambda, sweep))?;
             Ok((seconds, scan.points.iter().filter_map(|point| Some(point.fit.as_ref()?.1)).collect()))
         }

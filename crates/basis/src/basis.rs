@@ -1,11 +1,13 @@
 use ndarray::{ArrayView2, ArrayViewMut2, Zip};
 
 use crate::error::Error;
+use crate::families::polynomial::Polynomial;
 use crate::span::Span;
 
 /// How the constant term is treated.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+#[non_exhaustive]
 pub enum Bias {
     /// A constant with a flat prior, so that shifting y only shifts the fit.
     #[default]
@@ -124,13 +126,14 @@ pub trait Basis: Send + Sync {
         quadrature(self, function, span)
     }
 
-    /// Whether the functions have a constant in them, which [`Bias::None`] must take out too.
+    /// If the functions have a constant in them, which [`Bias::None`] must take out too: the polynomial
+    /// that is left.
     #[doc(hidden)]
-    fn hides_constant(&self) -> bool {
-        false
+    fn through_origin(&self) -> Option<Recombined<Polynomial>> {
+        None
     }
 
-    /// What stands in for such a basis under [`Bias::None`].
+    /// The same as a basis of this type, if it can be one.
     #[doc(hidden)]
     fn without_constant(&self) -> Option<Recombined<Self>>
     where
@@ -170,7 +173,7 @@ macro_rules! forward {
             design(x: ndarray::ArrayView2<f64>, out: ndarray::ArrayViewMut2<f64>);
             derivative(function: usize, order: usize, x: f64, span: Span) -> f64;
             integral(function: usize, span: Span) -> f64;
-            hides_constant() -> bool;
+            through_origin() -> Option<Recombined<Polynomial>>;
             validate() -> Result<(), Error>;
         }
     };

@@ -9,7 +9,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let path = folder.path().join("large.xlsx");
     let x = ndarray::Array1::linspace(0.0, 100.0, 200_000);
     let y = x.mapv(f64::sin);
-    let column = |name, values| OutColumn { name, kind: Kind::Number, values };
+    let column = |name, values| OutColumn { name, kind: Kind::Number, values, levels: &[] };
     let mut book = Workbook::new();
     book.add_table("Data", &[column("x", x.view()), column("y", y.view())])?;
     book.save(&path)?;

@@ -87,7 +87,7 @@ pub enum Error {
     #[error("more than one column is named \"{name}\"; give its position instead")]
     AmbiguousName { name: String },
     /// A column is chosen twice.
-    #[error("column {column} is chosen twice; give each of -x, -y and --sigma columns of its own")]
+    #[error("column {column} is chosen twice; give each of -x, -y, --by and --sigma columns of its own")]
     ChosenTwice { column: String },
     /// A file lacks the columns that a model was fitted to.
     #[error("the model needs {lacking}, but the columns are {columns}; rename them, or choose with -x")]

@@ -25,6 +25,8 @@ pub enum Kind {
     Time,
     /// Elapsed time, in days.
     Duration,
+    /// Text, as an index into the column's [`levels`](crate::Column::levels).
+    Level,
 }
 
 impl Kind {
@@ -55,7 +57,7 @@ impl Kind {
             _ => true,
         });
         let wanted = match self {
-            Self::Number => "a number",
+            Self::Number | Self::Level => "a number",
             Self::Date => "a date such as 2024-01-31 or 2024-01-31T12:30, or a number of days since 1970",
             Self::Time | Self::Duration => "a time such as 12:30:00, or a number of days",
         };
@@ -66,7 +68,7 @@ impl Kind {
     pub(crate) fn write(self, value: f64, with_clock: bool, text: &mut String) {
         // Beyond this no calendar applies.
         const MOST_DAYS: f64 = 2.9e6;
-        if self == Self::Number || !value.is_finite() || value.abs() > MOST_DAYS {
+        if matches!(self, Self::Number | Self::Level) || !value.is_finite() || value.abs() > MOST_DAYS {
             let mut digits = zmij::Buffer::new();
             let digits = digits.format(value);
             text.push_str(digits.strip_suffix(".0").unwrap_or(digits));
@@ -98,6 +100,7 @@ impl Kind {
             Self::Number => "a finite number",
             Self::Date => "a date",
             Self::Time | Self::Duration => "a time",
+            Self::Level => "a name",
         }
     }
 }
@@ -109,6 +112,7 @@ impl fmt::Display for Kind {
             Self::Date => "date",
             Self::Time => "time",
             Self::Duration => "duration",
+            Self::Level => "level",
         })
     }
 }
@@ -122,7 +126,8 @@ impl FromStr for Kind {
             "date" => Ok(Self::Date),
             "time" => Ok(Self::Time),
             "duration" => Ok(Self::Duration),
-            _ => Err(invalid(text, "a kind of column; use number, date, time or duration")),
+            "level" => Ok(Self::Level),
+            _ => Err(invalid(text, "a kind of column; use number, date, time, duration or level")),
         }
     }
 }

@@ -21,10 +21,12 @@
 // Reading goes one way: `text` and `workbook` turn a file into rows, `cell` says what each cell
 // holds, and `find` picks the table out of the rows by one set of rules for both.
 mod cell;
+mod curves;
 mod error;
 mod find;
 mod input;
 mod kind;
+mod levels;
 pub mod limits;
 mod medium;
 mod options;
@@ -36,6 +38,7 @@ mod text;
 mod workbook;
 mod write;
 
+pub use curves::{Curves, read_curves};
 pub use error::Error;
 pub use kind::Kind;
 pub use options::{DateOrder, Decimal, Delimiter, ReadOptions};
@@ -44,6 +47,6 @@ pub use row::{Place, Quote};
 pub use source::Source;
 pub use table::{Column, Inputs, Table};
 pub use write::{
-    Chart, OutColumn, RowNames, Series, SeriesStyle, Setting, TableFormat, Workbook, check_output,
-    check_sheet_size, is_standard_output, write_atomically, write_csv,
+    Chart, OutColumn, Series, SeriesStyle, Setting, TableFormat, Workbook, check_output, check_sheet_size,
+    is_standard_output, write_atomically, write_csv,
 };

@@ -16,8 +16,13 @@ pub struct ReadOptions {
     /// positions such as `1-6`, or a comma list of those. `row` is the row's number, unless a column has
     /// that name.
     pub x: Vec<String>,
-    /// The y column.
+    /// The y column. [`read_curves`](crate::read_curves) takes a list, as in `x`.
     pub y: Option<String>,
+    /// The column whose text parts the rows into groups, for [`read_curves`](crate::read_curves).
+    pub by: Option<String>,
+    /// Those of the x columns to read as [levels](crate::Column::levels), whatever their cells hold. The
+    /// entries are as in `x`.
+    pub levels: Vec<String>,
     /// The column of each row's standard deviation.
     pub sigma: Option<String>,
     /// The name of a workbook's sheet.

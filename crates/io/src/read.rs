@@ -15,11 +15,22 @@ use crate::{Column, Error, Inputs, ReadOptions, Table, input, workbook};
 /// The file cannot be read, holds no table, holds text where a number belongs, allows more than one
 /// reading, or passes one of the [`limits`](crate::limits); or an option does not fit the file.
 pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Table, Error> {
-    let Found { x, y, sigma, mut columns, source } = find_in(path.as_ref(), options, None)?;
-    let sigma_column = columns.pop_if(|_| options.sigma.is_some());
-    let y_column = columns.remove(x.ncols());
-    let sigma = sigma_column.is_some().then_some(sigma);
-    Ok(Table { x, y, sigma, x_columns: columns, y_column, sigma_column, source })
+    const SUBJECT: &str = "a job that takes one curve";
+    refuse_given(&[("--by", options.by.is_some())], SUBJECT)?;
+    let found = find_in(path.as_ref(), options, None)?;
+    refuse_given(&[("a list in -y", found.y.ncols() > 1)], SUBJECT)?;
+    Ok(found.into_table())
+}
+
+impl Found {
+    /// The table of its one y column.
+    pub(crate) fn into_table(self) -> Table {
+        let Self { x, y, sigma, mut columns, source } = self;
+        let sigma_column = columns.pop_if(|_| !sigma.is_empty());
+        let (y, y_column) = (y.into_raw_vec_and_offset().0, columns.remove(x.ncols()));
+        let sigma = sigma_column.is_some().then_some(sigma);
+        Table { x, y, sigma, x_columns: columns, y_column, sigma_column, source }
+    }
 }
 
 /// Reads the x columns that a model was fitted to, `wanted`, from another file.
@@ -35,7 +46,10 @@ pub fn read_inputs(
     wanted: &[Column],
 ) -> Result<Inputs, Error> {
     let subject = "a file to predict at";
-    refuse_given(&[("-y", options.y.is_some()), ("--sigma", options.sigma.is_some())], subject)?;
+    refuse_given(
+        &[("-y", options.y.is_some()), ("--by", options.by.is_some()), ("--sigma", options.sigma.is_some())],
+        subject,
+    )?;
     if wanted.is_empty() {
         return Err(Error::ColumnCount { given: options.x.len(), wanted: 0 });
     }
@@ -44,7 +58,7 @@ pub fn read_inputs(
     Ok(Inputs { x, x_columns: columns, source })
 }
 
-fn find_in(path: &Path, options: &ReadOptions, model: Option<&[Column]>) -> Result<Found, Error> {
+pub(crate) fn find_in(path: &Path, options: &ReadOptions, model: Option<&[Column]>) -> Result<Found, Error> {
     if let Some(rows) = options.rows.as_ref().filter(|rows| rows.is_empty() || *rows.start() == 0) {
         let rows = format!("{}:{}", rows.start(), rows.end());
         return Err(crate::options::invalid(&rows, "a range for --rows; give FIRST:LAST, counted from 1"));

@@ -9,6 +9,7 @@ use crate::medium::Medium;
 pub struct Source {
     pub(crate) file: String,
     pub(crate) sheet: Option<String>,
+    pub(crate) curve: Option<String>,
     pub(crate) medium: Medium,
     pub(crate) lines: LineMap,
     pub(crate) skipped: usize,
@@ -24,6 +25,11 @@ impl Source {
     /// The name of the sheet, for a workbook.
     pub fn sheet(&self) -> Option<&str> {
         self.sheet.as_deref()
+    }
+
+    /// The name of the curve, if it is one of [many](crate::read_curves).
+    pub fn curve(&self) -> Option<&str> {
+        self.curve.as_deref()
     }
 
     /// How many rows of the table were left out for a missing value.

@@ -46,6 +46,10 @@ pub struct Column {
     pub position: usize,
     /// The header cell itself, if there is one.
     pub header: Option<String>,
+    /// For [`Kind::Level`], each text that the column holds, in order of first appearance. A row's value is
+    /// the index of its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<String>,
 }
 
 impl Column {
@@ -54,7 +58,7 @@ impl Column {
     /// A column that comes from no file, and that [`read_inputs`](crate::read_inputs) finds by name.
     pub fn named(name: impl Into<String>, kind: Kind, position: usize) -> Self {
         let name = name.into();
-        Self { header: Some(name.clone()), name, kind, position }
+        Self { header: Some(name.clone()), name, kind, position, levels: Vec::new() }
     }
 
     /// Whether it is no column of the file, but the number of each row, as `-x row` gives.
@@ -63,6 +67,6 @@ impl Column {
     }
 
     pub(crate) fn row_number() -> Self {
-        Self { name: Self::ROW.to_owned(), kind: Kind::Number, position: 0, header: None }
+        Self { header: None, ..Self::named(Self::ROW, Kind::Number, 0) }
     }
 }

@@ -24,6 +24,11 @@ impl<'a> Figure<'a> {
         Self { columns: panels.len().max(1), panels, title: String::new() }
     }
 
+    /// Panels in rows of so many, each with its own axes.
+    pub fn grid(panels: Vec<Panel<'a>>, columns: usize) -> Self {
+        Self { columns: columns.clamp(1, panels.len().max(1)), panels, title: String::new() }
+    }
+
     /// Sets a heading above all panels.
     #[must_use]
     pub fn title(self, text: impl Into<String>) -> Self {

@@ -66,6 +66,7 @@ fn cells<'a>(figure: &'a Figure<'a>) -> Vec<Cell<'a>> {
     // One panel alone gets a pleasant shape; a tall stack still fits a printed page.
     let full_height = match is_stacked {
         true => (600.0 / panels.iter().map(relative).sum::<f64>()).clamp(240.0, 400.0),
+        false if panels.len() > figure.columns => 190.0,
         false => 270.0,
     };
 

@@ -32,6 +32,13 @@ impl<'a> Panel<'a> {
         Self { height: relative, ..self }
     }
 
+    /// Leaves the layers so far out of the legend.
+    #[must_use]
+    pub fn without_legend(mut self) -> Self {
+        self.layers.iter_mut().for_each(|layer| layer.label.clear());
+        self
+    }
+
     /// Sets a heading above the panel.
     #[must_use]
     pub fn title(self, text: impl Into<String>) -> Self {

@@ -2,7 +2,15 @@ use ridge_basis_basis::Error as BasisError;
 use ridge_basis_evidence::Error as MethodError;
 use ridge_basis_ridge::Error as DataError;
 
+use crate::settings::monotone::Monotone;
+
+/// What every call in this crate gives, or turns into with `?`.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
 /// Why a fit, a prediction or a file failed. Each message says what was wrong.
+///
+/// It is the only error type that a program needs: `?` turns those of the bases, the rows, the files and
+/// the figures into it.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -37,6 +45,19 @@ pub enum Error {
         value: f64,
         /// What was asked for, and what that needs.
         needs: &'static str,
+    },
+    /// No curve of the shape that was asked for can be found.
+    #[error(
+        "found no {0} curve near the rows on this basis; check the shape's direction, or choose another basis"
+    )]
+    Shape(Monotone),
+    /// One of many curves failed.
+    #[error("curve \"{}\": {cause}", .name.replace(char::is_control, " "))]
+    Curve {
+        /// Its name.
+        name: String,
+        /// Why.
+        cause: Box<Error>,
     },
     /// A saved model cannot be read.
     #[error("not a ridge-basis model, or a damaged one: {0}")]

@@ -9,20 +9,27 @@ mod rounded;
 mod saved;
 mod settings;
 
-pub use error::Error;
+pub use error::{Error, Result};
 pub use model::Model;
 pub use ndarray;
 pub use questions::coefficients::Powers;
+pub use questions::crossings::{Crossing, Inverse};
 pub use questions::curve::{Band, Curve, Part};
 pub use questions::diagnostics::Diagnostics;
 pub use questions::interval::{Interval, Level};
-pub use questions::peaks::Peak;
+pub use questions::peaks::{Extremes, Peak, PeakTable};
 pub use questions::predict::Prediction;
 pub use questions::warning::Warning;
 #[cfg(feature = "io")]
 pub use report::analysis::{Analysis, Labelled};
+#[cfg(feature = "io")]
+pub use report::answer::{Answer, Query, Question};
+#[cfg(feature = "io")]
+pub use report::batch::Batch;
 #[cfg(feature = "plot")]
 pub use report::figures;
+#[cfg(feature = "io")]
+pub use report::results::Results;
 pub use ridge_basis_basis::{
     Basis, Bias, Bump, Cycle, Edge, Family, Gaussian, Joined, Linear, Monomial, Multiscale, Polynomial, Rung,
     Sigmoid, Span, Steps, Trend,
@@ -34,10 +41,13 @@ pub use ridge_basis_io as io;
 #[cfg(feature = "plot")]
 pub use ridge_basis_plot as plot;
 pub use ridge_basis_ridge::{BACKEND, Data, Estimate, Points, Solver};
+#[doc(hidden)]
 pub use rounded::Rounded;
 pub use settings::builder::{BasisKind, Fit, Select};
+pub use settings::monotone::Monotone;
 pub use settings::run::fit;
 pub use settings::scan::{Over, Scan, ScanPoint, Sweep};
+#[doc(hidden)]
 pub use settings::script::GaussScript;
 pub use settings::stream::Regression;
 
@@ -55,7 +65,7 @@ pub mod limits {
     pub use crate::settings::scan::MAX_SCAN_STEPS;
 }
 
-/// The errors of each layer, which [`Error`] wraps.
+/// The errors of each layer, for a `match` on what an [`Error`] wraps.
 pub mod errors {
     pub use ridge_basis_basis::Error as BasisError;
     pub use ridge_basis_evidence::Error as MethodError;

@@ -4,6 +4,7 @@ use ridge_basis_evidence::{Link, Noise, Noises, Outcome, Tuning};
 use ridge_basis_ridge::Component;
 
 use crate::error::Error;
+use crate::settings::monotone::Constraint;
 
 /// A fitted model: the posterior of a curve, and the noise about it.
 #[derive(Debug, Clone)]
@@ -12,6 +13,7 @@ pub struct Model<B = Family> {
     pub(crate) bias: Bias,
     /// Present if this is an automatic fit.
     pub(crate) automatic: Option<Box<Automatic>>,
+    pub(crate) constraint: Option<Constraint>,
 }
 
 #[derive(Debug, Clone)]
@@ -52,11 +54,24 @@ impl Envelope {
     }
 }
 
-impl<B: Basis> Model<B> {
+impl<B> Model<B> {
     pub(crate) fn given(fit: Outcome<B>, bias: Bias) -> Self {
-        Self { fit, bias, automatic: None }
+        Self { fit, bias, automatic: None, constraint: None }
     }
 
+    /// The same model of one component, with another value to stand for its functions.
+    pub(crate) fn on<C>(self, basis: C) -> Model<C> {
+        let mut basis = Some(basis);
+        self.map(|_| basis.take().expect("a given basis is one component"))
+    }
+
+    fn map<C>(self, convert: impl FnMut(B) -> C) -> Model<C> {
+        let Self { fit, bias, automatic, constraint } = self;
+        Model { fit: fit.map(convert), bias, automatic, constraint }
+    }
+}
+
+impl<B: Basis> Model<B> {
     /// The precisions that the fit used, its evidence, its residual and why its search stopped.
     pub fn tuning(&self) -> &Tuning {
         &self.fit.tuning
@@ -141,7 +156,13 @@ impl<B: Basis> Model<B> {
     where
         B: Into<Family>,
     {
-        Model { fit: self.fit.map(B::into), bias: self.bias, automatic: self.automatic }
+        self.map(B::into)
+    }
+
+    /// Whether the coefficients start with a constant. A polynomial through the origin has one where it
+    /// is given in Legendre's polynomials.
+    pub(crate) fn has_constant(&self) -> bool {
+        self.bias != Bias::None || self.components()[0].posterior.mean()[0] != 0.0
     }
 
     pub(crate) fn components(&self) -> &[Component<B>] {

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args, Parser, Subcommand};
-use ridge_basis::{Level, Over, Part};
+use clap::{Args, Parser, Subcommand};
+use ridge_basis::Over;
 
-use crate::flags::{FigureFlags, InputFlags, ModelFlags, level, one_of};
+use crate::flags::{FigureFlags, InputFlags, ModelFlags, one_of};
+use crate::output::OutputFlags;
+use crate::question::QuestionFlags;
 
 /// Fit a curve with honest error bands to a spreadsheet or a text table.
 #[derive(Parser)]
@@ -27,22 +29,25 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Fit a file and report the result
+    /// Fit the curves in one file or several, and report the result or answer a question
     #[command(after_help = "\
 Examples:
   ridge fit data.xlsx --plot fit.png --out fit.xlsx
   ridge fit data.csv -x time -y signal --sigma error --save model.json
   ridge fit data.csv --basis gaussian --count 9 --scale 0.1 --json
-  ridge fit table.csv -x 1-10 -y target --ard")]
+  ridge fit table.csv -x 1-10 -y target --ard
+  ridge fit spectra.csv -y 2-40 --peaks --out peaks.xlsx
+  ridge fit assay.csv --by run --shape increasing --solve 0.35 --readings 3")]
     Fit(FitArgs),
-    /// Evaluate a saved model: values, derivatives, an integral or peaks
+    /// Evaluate a saved model: values, derivatives, an integral, peaks or the x for a y
     #[command(after_help = "\
 Examples:
   ridge predict model.json --at -1,0.5,2
   ridge predict model.json --grid 200 --derivative 1
   ridge predict model.json new.csv
   ridge predict model.json --integral 0:1
-  ridge predict model.json --peaks")]
+  ridge predict model.json --peaks
+  ridge predict model.json --solve 50")]
     Predict(PredictArgs),
     /// Sweep one setting, and tabulate the evidence and the errors
     #[command(after_help = "\
@@ -73,39 +78,33 @@ Examples:
 
 #[derive(Args)]
 pub(crate) struct FitArgs {
-    /// A text table or a workbook; - for standard input
-    pub(crate) file: PathBuf,
+    /// Text tables or workbooks; - for standard input
+    #[arg(value_name = "FILE", required = true)]
+    pub(crate) files: Vec<PathBuf>,
     #[command(flatten)]
     pub(crate) input: InputFlags,
     #[command(flatten)]
     pub(crate) model: ModelFlags,
     #[command(flatten)]
-    pub(crate) figure: FigureFlags,
+    pub(crate) question: QuestionFlags,
+    #[command(flatten)]
+    pub(crate) output: OutputFlags,
     /// Add this many curves drawn from the posterior to the figure
-    #[arg(long, value_name = "N", requires = "FigureFlags")]
+    #[arg(long, value_name = "N", requires = "FigureFlags", conflicts_with_all = ["question", "layout"])]
     pub(crate) samples: Option<usize>,
     /// The seed of those curves
     #[arg(long, value_name = "N", default_value_t = 0, requires = "samples")]
     pub(crate) seed: u64,
-    /// The probability that each interval and band holds the truth
-    #[arg(long, value_name = "P", default_value = "0.95", allow_hyphen_values = true, value_parser = level)]
-    pub(crate) level: Level,
-    /// Print the report as JSON
-    #[arg(long)]
-    pub(crate) json: bool,
     /// Save the model, for `ridge predict`; - for standard output, in place of the report
     #[arg(long, value_name = "MODEL.json")]
     pub(crate) save: Option<PathBuf>,
-    /// Write each row with its fit, uncertainties, residual and intervals; - for CSV in place of the report
-    #[arg(long, value_name = "TABLE.csv|.xlsx")]
-    pub(crate) out: Option<PathBuf>,
     /// Report how long reading, fitting and checking took
-    #[arg(long)]
+    #[arg(long, conflicts_with = "question")]
     pub(crate) timings: bool,
 }
 
 #[derive(Args)]
-#[command(group = ArgGroup::new("question").required(true))]
+#[command(mut_group("question", |group| group.required(true)))]
 pub(crate) struct PredictArgs {
     /// A model from `ridge fit --save`; - for standard input
     #[arg(value_name = "MODEL.json")]
@@ -113,29 +112,12 @@ pub(crate) struct PredictArgs {
     /// A file with the model's x columns; - for standard input
     #[arg(group = "question")]
     pub(crate) file: Option<PathBuf>,
-    /// These values of x, numbers or dates
-    #[arg(long, group = "question", value_name = "X,X,…", value_delimiter = ',', allow_hyphen_values = true)]
-    pub(crate) at: Vec<String>,
-    /// This many evenly spaced points across the data
-    #[arg(long, group = "question", value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
-    pub(crate) grid: Option<u32>,
-    /// The integral of the curve from A to B; write A..B for times of day
-    #[arg(long, group = "question", value_name = "A:B", allow_hyphen_values = true)]
-    pub(crate) integral: Option<String>,
-    /// The maxima that clearly rise above their surroundings
-    #[arg(long, group = "question")]
-    pub(crate) peaks: bool,
-    /// The first or second derivative in place of the curve
-    #[arg(long, value_name = "K", conflicts_with_all = ["integral", "peaks"])]
-    pub(crate) derivative: Option<usize>,
-    /// The curve without its cycles, or the rest of it
-    #[arg(long, default_value = "whole", value_parser = one_of::<Part>(Part::NAMES))]
-    pub(crate) part: Part,
-    /// The probability that each interval holds the truth
-    #[arg(long, value_name = "P", default_value = "0.95", allow_hyphen_values = true, value_parser = level, conflicts_with = "peaks")]
-    pub(crate) level: Level,
+    #[command(flatten)]
+    pub(crate) question: QuestionFlags,
     #[command(flatten)]
     pub(crate) input: InputFlags,
+    #[command(flatten)]
+    pub(crate) output: OutputFlags,
 }
 
 #[derive(Args)]

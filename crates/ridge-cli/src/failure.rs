@@ -13,6 +13,9 @@ pub(crate) enum Failure {
     Usage(String),
     #[error("cannot write to standard output: {0}")]
     Output(#[from] io::Error),
+    /// A message for each curve that failed, while the others were delivered.
+    #[error("{}", .0.join("\nerror: "))]
+    Curves(Vec<String>),
 }
 
 macro_rules! from_library {
@@ -28,6 +31,14 @@ macro_rules! from_library {
 from_library!(ridge_basis::Error, ridge_basis::io::Error, ridge_basis::plot::Error);
 
 impl Failure {
+    pub(crate) fn of_curves(failures: &[ridge_basis::Error]) -> Result<(), Self> {
+        if failures.is_empty() {
+            Ok(())
+        } else {
+            Err(Self::Curves(failures.iter().map(ToString::to_string).collect()))
+        }
+    }
+
     /// Says what went wrong, and gives the exit status: 1 for bad input, 2 for bad usage.
     pub(crate) fn report(self) -> ExitCode {
         if self.is_closed_pipe() {

@@ -4,100 +4,126 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use ridge_basis::figures::FitFigure;
-use ridge_basis::io::{TableFormat, check_output, is_standard_output, read};
-use ridge_basis::{Analysis, Family};
-use serde_json::json;
+use ridge_basis::io::{Curves, is_standard_output, read_curves};
+use ridge_basis::{Analysis, Answer, Batch};
+use serde_json::{Value, json};
 
 use crate::args::FitArgs;
 use crate::failure::Failure;
-use crate::output::{busy, print, warn};
+use crate::output::{busy, counting, print, warn};
 
 pub(crate) fn run(args: &FitArgs) -> Result<(), Failure> {
-    check_outputs(args)?;
-    let mut clock = Instant::now();
-    let mut lap = || std::mem::replace(&mut clock, Instant::now()).elapsed().as_secs_f64();
-    let table = busy("reading", || read(&args.file, &args.input.options()))?;
-    let settings = args.model.settings(table.x_columns[0].kind)?;
-    args.out.iter().try_for_each(|path| Analysis::check_table(&table, path))?;
-    let reading = lap();
-    let data = Analysis::data_of(&table, args.input.sigma_absolute)?;
-    let model = busy("fitting", || Analysis::fit_rows(&table, &data, &settings))?;
-    let fitting = lap();
-    let analysis = busy("checking", || Analysis::new(&table, data, model))?.at_level(args.level);
-    let seconds = args.timings.then(|| [reading, fitting, lap()]);
-
-    let figure = analysis.figure().samples(args.samples.unwrap_or(0), args.seed);
-    let drawn = args.figure.is_wanted().then(|| figure.draw()).transpose()?;
-    drawn.iter().try_for_each(|drawn| args.figure.deliver(drawn))?;
-
-    let save = |path: &Path| analysis.fitted.save(path);
-    let write_table = |path: &Path| busy("writing", || analysis.write_table(path));
-    args.save.iter().filter(|path| !is_standard_output(path)).try_for_each(|path| save(path))?;
-    args.out.iter().filter(|path| !is_standard_output(path)).try_for_each(|path| write_table(path))?;
-    // Standard output comes last, so that a reader who stops early costs no file.
-    let printed = match (&args.save, &args.out) {
-        (Some(path), _) if is_standard_output(path) => save(path).map_err(Failure::from),
-        (_, Some(path)) if is_standard_output(path) => analysis.write_table(path).map_err(Failure::from),
-        _ if args.json => print_json(&analysis, seconds),
-        _ => print_report(&analysis, &figure, seconds),
-    };
-    warn(analysis.warnings());
-    printed
-}
-
-fn print_json(analysis: &Analysis, seconds: Option<[f64; 3]>) -> Result<(), Failure> {
-    let mut report = analysis.to_json();
-    if let Some([read, fit, checking]) = seconds {
-        report["seconds"] = json!({"read": read, "fit": fit, "report": checking});
+    let inputs: Vec<_> = args.files.iter().chain(&args.question.at_file).map(PathBuf::as_path).collect();
+    if inputs.iter().filter(|&&path| path == Path::new("-")).count() > 1 {
+        return Err(Failure::Usage("standard input can be read only once".into()));
     }
-    print(|out| writeln!(out, "{report}"))
+    args.question.check(args.output.figure.is_wanted())?;
+    args.output.check(&inputs, args.save.as_deref(), args.timings)?;
+
+    let start = Instant::now();
+    let Curves { tables, failures, warnings, .. } =
+        busy("reading", || read_curves(&args.files, &args.input.options()))?;
+    let reading = start.elapsed().as_secs_f64();
+    let mut failures: Vec<ridge_basis::Error> = failures.into_iter().map(Into::into).collect();
+    let Some(first) = tables.first() else { return Failure::of_curves(&failures) };
+    if args.samples.is_some() && first.source.curve().is_some() {
+        return Err(Failure::Usage("--samples applies only to one curve".into()));
+    }
+    let settings = args.model.settings(first.x_columns[0].kind)?;
+    if let Some(path) = args.output.out.as_ref().filter(|_| !args.question.is_asked()) {
+        Batch::check_table(&tables, path)?;
+    }
+    let mut batch = counting("fitting", tables.len(), |advance| {
+        Batch::fit(&tables, &settings, args.input.sigma_absolute, advance)
+    })?
+    .at_level(args.question.level());
+    failures.append(&mut batch.failures);
+    batch.failures = failures;
+
+    let delivered = match batch.analyses[..] {
+        [] => Ok(()),
+        _ if args.question.is_asked() => return answer(args, batch, warnings),
+        _ => report(args, &batch, reading),
+    };
+    warn(warnings.into_iter().chain(batch.warnings()));
+    Failure::of_curves(&batch.failures).and(delivered)
 }
 
-fn print_report(
-    analysis: &Analysis,
-    figure: &FitFigure<Family>,
-    seconds: Option<[f64; 3]>,
+fn answer(args: &FitArgs, mut batch: Batch, warnings: Vec<String>) -> Result<(), Failure> {
+    let unfitted = std::mem::take(&mut batch.failures);
+    let curves = batch.models();
+    let query = args.question.query(curves[0], args.question.at_file.as_deref(), &args.input.dialect())?;
+    let mut answer = busy("answering", || Answer::of(&curves, &query))?;
+    answer.warnings.splice(..0, warnings.into_iter().chain(batch.warnings()));
+    answer.failures.splice(..0, unfitted);
+    args.output.draw(batch.figure().answering(&query))?;
+    let printed =
+        deliver(args, &batch, |path| answer.write_table(path), || args.output.print_answer(&answer));
+    warn(&answer.warnings);
+    Failure::of_curves(&answer.failures).and(printed)
+}
+
+fn report(args: &FitArgs, batch: &Batch, reading: f64) -> Result<(), Failure> {
+    match batch.only().filter(|_| args.output.figure.is_wanted() && args.output.layout.is_none()) {
+        Some(only) => args
+            .output
+            .figure
+            .deliver(&only.figure().samples(args.samples.unwrap_or(0), args.seed).draw()?)?,
+        None => args.output.draw(batch.figure())?,
+    }
+    let seconds =
+        args.timings.then_some([reading, batch.fitting.as_secs_f64(), batch.checking.as_secs_f64()]);
+    let print_report = || match batch.only() {
+        _ if args.output.is_table_printed() => Ok(batch.write_table("-")?),
+        _ if args.output.json => print_json(batch, seconds),
+        Some(only) => print_words(only, seconds),
+        None => print(|out| {
+            batch.summary().write_csv(out)?;
+            seconds.iter().try_for_each(|&seconds| writeln!(out, "# {}", timings(seconds)))
+        }),
+    };
+    deliver(args, batch, |path| batch.write_table(path), print_report)
+}
+
+/// Standard output comes last, so that a reader who stops early costs no file.
+fn deliver(
+    args: &FitArgs,
+    batch: &Batch,
+    write_table: impl FnOnce(&Path) -> ridge_basis::Result<()>,
+    print_result: impl FnOnce() -> Result<(), Failure>,
 ) -> Result<(), Failure> {
-    let preview = std::io::stdout().is_terminal().then(|| figure.main_panel()).transpose()?;
+    args.save.iter().filter(|path| !is_standard_output(path)).try_for_each(|path| batch.save(path))?;
+    args.output.write_file(write_table)?;
+    match &args.save {
+        Some(path) if is_standard_output(path) => Ok(batch.save(path)?),
+        _ => print_result(),
+    }
+}
+
+fn print_json(batch: &Batch, seconds: Option<[f64; 3]>) -> Result<(), Failure> {
+    let mut all = batch.to_json();
+    if let Some(seconds) = seconds {
+        let [read, fit, checking] = seconds.map(|all| all / batch.analyses.len() as f64);
+        let reports = match &mut all {
+            Value::Array(reports) => &mut reports[..],
+            only => std::slice::from_mut(only),
+        };
+        reports
+            .iter_mut()
+            .for_each(|report| report["seconds"] = json!({"read": read, "fit": fit, "report": checking}));
+    }
+    print(|out| writeln!(out, "{all}"))
+}
+
+fn print_words(analysis: &Analysis, seconds: Option<[f64; 3]>) -> Result<(), Failure> {
+    let preview = std::io::stdout().is_terminal().then(|| analysis.figure().main_panel()).transpose()?;
     print(|out| {
         write!(out, "{analysis}")?;
-        if let Some([read, fit, report]) = seconds {
-            writeln!(out, "seconds    {read:.4} to read, {fit:.4} to fit, {report:.4} to check")?;
-        }
+        seconds.iter().try_for_each(|&seconds| writeln!(out, "{}", timings(seconds)))?;
         preview.iter().try_for_each(|panel| writeln!(out, "\n{}", panel.to_text(78, 18)))
     })
 }
 
-/// Refuses two results for standard output.
-fn check_standard_output(args: &FitArgs) -> Result<(), Failure> {
-    let is_printed = |path: &Option<PathBuf>| path.as_deref().is_some_and(is_standard_output);
-    let report = if args.json { Some("--json") } else { args.timings.then_some("--timings") };
-    let flags =
-        [is_printed(&args.save).then_some("--save"), is_printed(&args.out).then_some("--out"), report];
-    match flags.into_iter().flatten().collect::<Vec<_>>()[..] {
-        [one, other, ..] => {
-            Err(Failure::Usage(format!("{one} and {other} cannot both write to standard output")))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// Refuses, before any work, an output that is the input, another output, or cannot be written.
-fn check_outputs(args: &FitArgs) -> Result<(), Failure> {
-    args.out.iter().try_for_each(|path| TableFormat::of(path).map(drop))?;
-    check_standard_output(args)?;
-    args.figure.check(&[&args.file])?;
-    let outputs: Vec<&Path> =
-        [&args.figure.plot, &args.save, &args.out].into_iter().flatten().map(AsRef::as_ref).collect();
-    for (index, path) in outputs.iter().enumerate() {
-        check_output(path, &[&args.file])?;
-        if outputs[..index]
-            .iter()
-            .any(|other| std::path::absolute(other).ok() == std::path::absolute(path).ok())
-        {
-            return Err(Failure::Usage(format!("{} is named for two outputs", path.display())));
-        }
-    }
-    Ok(())
+fn timings([read, fit, report]: [f64; 3]) -> String {
+    format!("seconds    {read:.4} to read, {fit:.4} to fit, {report:.4} to check")
 }

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ridge_basis::io::{DateOrder, Decimal, Delimiter, Kind, ReadOptions};
-use ridge_basis::{BasisKind, Beta, Bias, Fit, Level, Noise, Noises, Select, Solver};
+use ridge_basis::{BasisKind, Beta, Bias, Fit, Level, Monotone, Noise, Noises, Select, Solver};
 
 use crate::failure::Failure;
 
@@ -17,9 +17,12 @@ pub(crate) struct InputFlags {
     /// The x columns: positions from 1, header names or sheet letters, as in 1-6,9; or row, for the row's number
     #[arg(short, value_name = "COLS")]
     pub(crate) x: Vec<String>,
-    /// The y column
-    #[arg(short, value_name = "COL")]
+    /// The y column; for `fit`, a list gives a curve for each
+    #[arg(short, value_name = "COLS")]
     pub(crate) y: Option<String>,
+    /// For `fit`, a curve for each name in this column
+    #[arg(long, value_name = "COL")]
+    by: Option<String>,
     /// The column of each row's standard deviation, up to a common factor
     #[arg(long, value_name = "COL")]
     pub(crate) sigma: Option<String>,
@@ -53,10 +56,17 @@ pub(crate) struct InputFlags {
 }
 
 impl InputFlags {
+    /// How cells are written, which holds for a second file too.
+    pub(crate) fn dialect(&self) -> ReadOptions {
+        let ReadOptions { missing, decimal, date_order, .. } = self.options();
+        ReadOptions { missing, decimal, date_order, ..ReadOptions::default() }
+    }
+
     pub(crate) fn options(&self) -> ReadOptions {
         ReadOptions {
             x: self.x.clone(),
             y: self.y.clone(),
+            by: self.by.clone(),
             sigma: self.sigma.clone(),
             sheet: self.sheet.clone(),
             rows: self.rows.clone(),
@@ -66,7 +76,7 @@ impl InputFlags {
             decimal: self.decimal,
             encoding: self.encoding.clone(),
             date_order: self.date_order,
-            first_two_columns: false,
+            ..ReadOptions::default()
         }
     }
 }
@@ -134,6 +144,9 @@ pub(crate) struct ModelFlags {
     /// Cycles of these periods, in units of x (days, for dates); or none [default: auto looks for them]
     #[arg(long, value_name = "P,P,…|none", allow_hyphen_values = true, value_parser = periods)]
     period: Option<::std::vec::Vec<f64>>,
+    /// A curve that never falls, or never rises
+    #[arg(long, value_parser = one_of::<Monotone>(Monotone::NAMES))]
+    shape: Option<Monotone>,
     /// Penalise a linear fit's raw columns, as scikit-learn does
     #[arg(long)]
     no_standardize: bool,
@@ -155,7 +168,7 @@ impl ModelFlags {
             ($($flag:ident),*) => { $(fit = self.$flag.map_or(fit, |value| fit.$flag(value));)* };
         }
         set!(basis, count, degree, width, scale, bias, lambda, select, alpha, beta);
-        set!(start_alpha, start_beta, iterations, solver);
+        set!(start_alpha, start_beta, iterations, shape, solver);
         if !self.noise.is_empty() {
             fit = fit.noise(self.noise.iter().copied().collect::<Noises>());
         }

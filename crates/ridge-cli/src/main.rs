@@ -7,6 +7,7 @@ mod flags;
 mod others;
 mod output;
 mod predict;
+mod question;
 
 use std::process::ExitCode;
 

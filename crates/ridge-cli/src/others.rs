@@ -17,7 +17,7 @@ pub(crate) fn scan(args: &ScanArgs) -> Result<(), Failure> {
         Analysis::data_of(&table, args.input.sigma_absolute)?,
         args.model.settings(table.x_columns[0].kind)?,
     );
-    let sweep = Sweep { from: args.from, to: args.to, steps: args.steps };
+    let sweep = Sweep::new(args.from, args.to, args.steps);
     let scan = busy("scanning", || settings.scan(&data, args.over, sweep))?;
     warn(table.source.warnings());
     args.figure.deliver(&scan.figure())?;

@@ -205,11 +205,11 @@ impl Basis for Polynomial {
         (change(function + 1) - below) / (2 * function + 3) as f64 / self.frame().1
     }
 
-    fn hides_constant(&self) -> bool {
-        !self.through_origin
+    fn without_constant(&self) -> Option<Recombined<Self>> {
+        self.through_origin()
     }
 
-    fn without_constant(&self) -> Option<Recombined<Self>> {
+    fn through_origin(&self) -> Option<Recombined<Self>> {
         let shares = (0..self.degree).map(|function| self.in_legendre(function)).collect();
         (!self.through_origin).then_some(Recombined { basis: Self { through_origin: true, ..*self }, shares })
     }

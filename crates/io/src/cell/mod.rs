@@ -33,7 +33,7 @@ pub(crate) struct Value {
 }
 
 impl Value {
-    fn new(kind: Kind, number: f64) -> Self {
+    pub(crate) fn new(kind: Kind, number: f64) -> Self {
         Self { kind, number, clue: None, currency: None }
     }
 }
@@ -95,6 +95,13 @@ impl<'a> CellReader<'a> {
         } else {
             Content::Value(value)
         }
+    }
+
+    /// Whether a cell of a column of levels names none. Most marks for a missing number, such as `none`
+    /// and `-`, are good names.
+    pub(crate) fn is_missing_level(&self, raw: &Raw) -> bool {
+        let text = raw.shown();
+        text == "NA" || is_sheet_error(&text) || self.missing_marks.iter().any(|mark| mark.trim() == text)
     }
 
     #[inline]

@@ -17,7 +17,9 @@ pub(super) fn finish(
     medium: Medium,
     request: &Request,
 ) -> Result<Found, Error> {
-    let Scanned { values: [mut x, y, sigma], lines, row_numbers, skipped, evidence, mut warnings } = scanned;
+    let Scanned { values: [mut x, y, sigma], levels, lines, row_numbers, skipped, evidence, mut warnings } =
+        scanned;
+    let [_, y_width, _] = choice.widths();
     let Choice { mut columns, mut x_count, .. } = choice;
     if choice.joins_clock {
         x = join_clock(&x);
@@ -30,17 +32,23 @@ pub(super) fn finish(
         columns.insert(index, Column::row_number());
         x_count += 1;
     }
-    let x = Array2::from_shape_vec((lines.rows, x_count), x).expect("each row has every x");
+    let [mut x, mut y] = [(x, x_count), (y, y_width)].map(|(values, width)| {
+        Array2::from_shape_vec((lines.rows, width), values).expect("each row is whole")
+    });
 
-    for (column, days) in columns.iter_mut().zip(x.columns().into_iter().chain([y.as_slice().into()])) {
+    for (column, values) in columns.iter_mut().zip(x.columns_mut().into_iter().chain(y.columns_mut())) {
         match (column.kind, evidence.cell_with(Clue::MonthAndShortYear)) {
-            (Kind::Time, _) => warnings.extend(review_times(column, days)),
-            (Kind::Date, Some(cell)) if steps_by_years(days) => return Err(Error::MonthOrDay(cell.clone())),
+            (Kind::Level, _) => column.levels = levels.renumber(values),
+            (Kind::Time, _) => warnings.extend(review_times(column, values.view())),
+            (Kind::Date, Some(cell)) if steps_by_years(values.view()) => {
+                return Err(Error::MonthOrDay(cell.clone()));
+            }
             _ => {}
         }
     }
     warnings.extend(choice.warnings);
-    let source = Source { file: request.file.to_owned(), sheet: None, medium, lines, skipped, warnings };
+    let source =
+        Source { file: request.file.to_owned(), sheet: None, curve: None, medium, lines, skipped, warnings };
     Ok(Found { x, y, sigma, columns, source })
 }
 
@@ -74,7 +82,7 @@ fn review_row_numbers(lines: &LineMap, numbers: &LineMap, medium: Medium) -> Opt
 
 /// Times that leave the day are durations. Times of day that pass midnight get a warning.
 fn review_times(column: &mut Column, days: ArrayView1<f64>) -> Option<String> {
-    if days.iter().any(|days| !(0.0..1.0).contains(days)) {
+    if days.iter().any(|days| *days < 0.0 || *days >= 1.0) {
         column.kind = Kind::Duration;
         return None;
     }

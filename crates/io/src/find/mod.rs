@@ -37,10 +37,11 @@ pub(crate) struct Request<'a> {
     pub(crate) file: &'a str,
 }
 
-/// The chosen columns, in the order x, y, σ.
+/// The chosen columns, in the order x, y, the group, σ.
 pub(crate) struct Found {
     pub(crate) x: Array2<f64>,
-    pub(crate) y: Vec<f64>,
+    /// The y columns, then the group's. Where there are several y, a missing one is NaN.
+    pub(crate) y: Array2<f64>,
     pub(crate) sigma: Vec<f64>,
     pub(crate) columns: Vec<Column>,
     pub(crate) source: Source,

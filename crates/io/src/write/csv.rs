@@ -11,23 +11,28 @@ const CHUNK_CELLS: usize = 16 << 10;
 
 /// Writes a header and a line for each row. Numbers read back exactly, and dates are ISO 8601.
 ///
-/// A header that a spreadsheet would run as a formula gets an apostrophe in front.
+/// Text that a spreadsheet would run as a formula gets an apostrophe in front.
 ///
 /// # Errors
 /// `out` fails.
 pub fn write_csv(out: &mut dyn Write, columns: &[OutColumn]) -> io::Result<()> {
-    let header: Vec<_> = columns.iter().map(|column| header_cell(column.name)).collect();
+    let header: Vec<_> = columns.iter().map(|column| text_cell(column.name)).collect();
     writeln!(out, "{}", header.join(","))?;
 
     let rows = row_count(columns);
     let chunk_rows = CHUNK_CELLS.div_ceil(columns.len().max(1));
     let clocks: Vec<_> = columns.iter().map(OutColumn::has_clock).collect();
+    let levels: Vec<Vec<_>> =
+        columns.iter().map(|column| column.levels.iter().map(|name| level_cell(name)).collect()).collect();
     let format_chunk = |start: usize, text: &mut String| {
         text.clear();
         for row in start..rows.min(start + chunk_rows) {
-            for (column, &with_clock) in columns.iter().zip(&clocks) {
+            for ((column, &with_clock), levels) in columns.iter().zip(&clocks).zip(&levels) {
                 if let Some(&value) = column.values.get(row).filter(|value| !value.is_nan()) {
-                    column.kind.write(value, with_clock, text);
+                    match levels.get(value as usize) {
+                        Some(name) => text.push_str(name),
+                        None => column.kind.write(value, with_clock, text),
+                    }
                 }
                 text.push(',');
             }
@@ -51,6 +56,11 @@ pub fn write_csv(out: &mut dyn Write, columns: &[OutColumn]) -> io::Result<()> {
     Ok(())
 }
 
+/// A level such as `-20` is no formula.
+fn level_cell(name: &str) -> String {
+    if name.parse().is_ok_and(f64::is_finite) { name.to_owned() } else { text_cell(name) }
+}
+
 fn looks_like_formula(name: &str) -> bool {
     name.trim_start().starts_with(['=', '+', '-', '@'])
 }
@@ -60,7 +70,7 @@ pub(crate) fn unguarded(header: &str) -> Option<&str> {
     header.strip_prefix('\'').filter(|name| looks_like_formula(name))
 }
 
-fn header_cell(name: &str) -> String {
+fn text_cell(name: &str) -> String {
     let guard = if looks_like_formula(name) { "'" } else { "" };
     // Semicolons and tabs part cells in other locales, and `#` starts a comment.
     if name.contains([',', ';', '\t', '"', '\n', '\r']) || name.starts_with('#') {

@@ -12,9 +12,9 @@ pub use chart::{Chart, Series, SeriesStyle};
 pub(crate) use csv::unguarded;
 pub use csv::write_csv;
 use ndarray::ArrayView1;
-pub use xlsx::{RowNames, Setting, Workbook, check_sheet_size};
+pub use xlsx::{Setting, Workbook, check_sheet_size};
 
-use crate::{Error, Kind};
+use crate::{Column, Error, Kind};
 
 /// A column to write.
 #[derive(Clone, Copy, Debug)]
@@ -25,16 +25,21 @@ pub struct OutColumn<'a> {
     pub kind: Kind,
     /// NaN is written as an empty cell, and so are the rows below a column shorter than the others.
     pub values: ArrayView1<'a, f64>,
+    /// For [`Kind::Level`], the text that each value stands for.
+    pub levels: &'a [String],
 }
 
 impl<'a> OutColumn<'a> {
     /// A column of plain numbers.
     pub fn number(name: &'a str, values: impl Into<ArrayView1<'a, f64>>) -> Self {
-        Self { name, kind: Kind::Number, values: values.into() }
+        Self { name, kind: Kind::Number, values: values.into(), levels: &[] }
     }
-}
 
-impl OutColumn<'_> {
+    /// Values of a column that was read, under its name.
+    pub fn of(column: &'a Column, values: impl Into<ArrayView1<'a, f64>>) -> Self {
+        Self { name: &column.name, kind: column.kind, values: values.into(), levels: &column.levels }
+    }
+
     /// Whether some value is not a whole number of days.
     fn has_clock(&self) -> bool {
         self.kind == Kind::Date && self.values.iter().any(|days| days.fract().abs() > 0.0)

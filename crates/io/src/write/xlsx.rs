@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ndarray::Array1;
+use ndarray::{Array1, aview1};
 use rust_xlsxwriter::{self as xlsx, Format, XlsxError};
 
 use super::{OutColumn, row_count, write_atomically};
@@ -28,17 +28,6 @@ pub enum Setting {
     Number(f64),
 }
 
-/// A column of text that names the rows of a table.
-#[derive(Clone, Copy, Debug)]
-pub struct RowNames<'a> {
-    /// Its header.
-    pub heading: &'a str,
-    /// A name for each row.
-    pub names: &'a [String],
-    /// How many of the table's columns come before it.
-    pub position: usize,
-}
-
 /// An xlsx workbook in the making. Sheets appear in the order in which they are added.
 #[derive(Default)]
 pub struct Workbook {
@@ -61,8 +50,9 @@ pub(super) struct WrittenColumn {
 }
 
 impl From<&OutColumn<'_>> for WrittenColumn {
-    fn from(&OutColumn { name, kind, values }: &OutColumn) -> Self {
-        let days = if kind == Kind::Number { Array1::zeros(0) } else { values.to_owned() };
+    fn from(&OutColumn { name, kind, values, .. }: &OutColumn) -> Self {
+        let days =
+            if matches!(kind, Kind::Number | Kind::Level) { Array1::zeros(0) } else { values.to_owned() };
         Self { name: name.to_owned(), kind, days }
     }
 }
@@ -78,17 +68,12 @@ impl Workbook {
     /// # Errors
     /// The table fails [`check_sheet_size`], or Excel does not allow the name.
     pub fn add_table(&mut self, name: &str, columns: &[OutColumn]) -> Result<(), Error> {
-        self.add_sheet(name, columns, None)
-    }
-
-    fn add_sheet(&mut self, name: &str, columns: &[OutColumn], names: Option<RowNames>) -> Result<(), Error> {
         let rows = row_count(columns);
         check_sheet_size(rows, columns.len())?;
         let format =
             |column: &OutColumn| Format::new().set_num_format(number_format(column.kind, column.has_clock()));
         let formats: Vec<_> = columns.iter().map(format).collect();
-        let names_index = names.map_or(columns.len(), |names| names.position.min(columns.len())) as u16;
-        let placed = || (0..).filter(|&index| index != names_index).zip(columns);
+        let placed = || (0..).zip(columns);
         // Rows go to a temporary file as they are written, which pays only for a large table.
         let is_large = rows * columns.len() > 100_000;
         let sheet = if is_large {
@@ -99,20 +84,23 @@ impl Workbook {
         sheet.set_name(name)?.set_freeze_panes(1, 0)?;
         for (index, column) in placed() {
             sheet.write_string_with_format(0, index, column.name, &Format::new().set_bold())?;
-            sheet.set_column_width(index, column.name.chars().count().clamp(18, 40) as f64 + 2.0)?;
-        }
-        if let Some(RowNames { heading, .. }) = names {
-            sheet
-                .write_string_with_format(0, names_index, heading, &Format::new().set_bold())?
-                .set_column_width(names_index, 40)?;
+            let widest = column
+                .levels
+                .iter()
+                .map(String::as_str)
+                .chain([column.name])
+                .map(|text| text.chars().count())
+                .max();
+            sheet.set_column_width(index, widest.unwrap_or(0).clamp(18, 40) as f64 + 2.0)?;
         }
         for row in 0..rows {
-            if let Some(name) = names.and_then(|names| names.names.get(row)) {
-                sheet.write_string(row as u32 + 1, names_index, name)?;
-            }
             for ((index, column), format) in placed().zip(&formats) {
                 let Some(&value) = column.values.get(row).filter(|value| !value.is_nan()) else { continue };
                 let row = row as u32 + 1;
+                if let Some(name) = column.levels.get(value as usize) {
+                    sheet.write_string(row, index, name)?;
+                    continue;
+                }
                 match serial(column.kind, value) {
                     Some(number) if column.kind == Kind::Number => sheet.write_number(row, index, number)?,
                     Some(number) => sheet.write_number_with_format(row, index, number, format)?,
@@ -136,9 +124,18 @@ impl Workbook {
         &mut self,
         name: &str,
         columns: &[OutColumn],
-        names: RowNames,
+        heading: &str,
+        names: &[String],
     ) -> Result<(), Error> {
-        self.add_sheet(name, columns, Some(names))
+        let codes: Vec<_> = (0..names.len()).map(|row| row as f64).collect();
+        let last = OutColumn { name: heading, kind: Kind::Level, values: aview1(&codes), levels: names };
+        let others = columns.iter().map(|&OutColumn { name, kind, values, levels }| OutColumn {
+            name,
+            kind,
+            values: values.reborrow(),
+            levels,
+        });
+        self.add_table(name, &others.chain([last]).collect::<Vec<_>>())
     }
 
     /// Adds a sheet with a name and a value in each row.
@@ -188,7 +185,7 @@ impl From<XlsxError> for Error {
 
 pub(super) fn number_format(kind: Kind, with_clock: bool) -> &'static str {
     match kind {
-        Kind::Number => "General",
+        Kind::Number | Kind::Level => "General",
         Kind::Date if with_clock => "yyyy-mm-dd hh:mm:ss",
         Kind::Date => "yyyy-mm-dd",
         Kind::Time | Kind::Duration => "[hh]:mm:ss",
@@ -199,7 +196,7 @@ pub(super) fn number_format(kind: Kind, with_clock: bool) -> &'static str {
 /// no sound date before March 1900.
 pub(super) fn serial(kind: Kind, value: f64) -> Option<f64> {
     match kind {
-        Kind::Number => value.is_finite().then_some(value),
+        Kind::Number | Kind::Level => value.is_finite().then_some(value),
         Kind::Date => Some(value + EPOCH_SERIAL as f64).filter(|serial| (61.0..2_958_466.0).contains(serial)),
         Kind::Time | Kind::Duration => (0.0..2_958_466.0).contains(&value).then_some(value),
     }

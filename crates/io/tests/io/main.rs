@@ -2,6 +2,7 @@
 
 mod cells;
 mod columns;
+mod curves;
 mod dates;
 mod dialects;
 mod large;
@@ -38,6 +39,8 @@ fn options(flags: &str) -> ReadOptions {
         match flag {
             "-x" => options.x.push(value),
             "-y" => options.y = Some(value),
+            "--by" => options.by = Some(value),
+            "--levels" => options.levels.push(value),
             "--sigma" => options.sigma = Some(value),
             "--sheet" => options.sheet = Some(value),
             "--missing" => options.missing.push(value),

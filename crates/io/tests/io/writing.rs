@@ -10,7 +10,7 @@ use ridge_basis_io::*;
 use crate::{pairs, table};
 
 fn column<'a>(name: &'a str, kind: Kind, values: &'a [f64]) -> OutColumn<'a> {
-    OutColumn { name, kind, values: values.into() }
+    OutColumn { name, kind, values: values.into(), levels: &[] }
 }
 
 fn csv(columns: &[OutColumn]) -> String {

@@ -1,7 +1,7 @@
 //! The weights of the functions, and a polynomial in powers of x.
 
 use ndarray::{Array1, Array2, s};
-use ridge_basis_basis::{Basis, Bias, Doubled, Family};
+use ridge_basis_basis::{Basis, Doubled, Family};
 use ridge_basis_ridge::{Estimate, MAX_RANK};
 
 use crate::error::Error;
@@ -40,7 +40,7 @@ impl<B: Basis> Model<B> {
             .iter()
             .zip(&sds)
             .map(|(part, sd)| (part.share, Estimate { mean: part.posterior.mean()[0], sd: sd[0] }));
-        let bias = (self.bias != Bias::None).then(|| Estimate::average(biases));
+        let bias = self.has_constant().then(|| Estimate::average(biases));
         // Within an average, a weight is zero whenever another part is the true one.
         let weights = parts.iter().zip(sds).flat_map(|(part, sd)| {
             (1..sd.len()).map(move |place| {
@@ -57,7 +57,7 @@ impl<B: Basis> Model<B> {
     /// The model is an average of several, or has more than
     /// [`MAX_RANK`](crate::limits::MAX_RANK) functions.
     pub fn covariance(&self) -> Result<Array2<f64>, Error> {
-        let (size, first) = (self.basis().count() + 1, usize::from(self.bias == Bias::None));
+        let (size, first) = (self.basis().count() + 1, usize::from(!self.has_constant()));
         match self.components() {
             [only] if size <= MAX_RANK + 1 => {
                 Ok(only.posterior.covariance(Array2::eye(size).slice_move(s![first.., ..])))

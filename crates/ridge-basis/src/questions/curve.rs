@@ -30,8 +30,16 @@ ridge_basis_basis::names!(Part, "the part", { Whole => "whole", Trend => "trend"
 #[derive(Debug)]
 pub struct Curve<'a, B> {
     pub(super) model: &'a Model<B>,
-    part: Part,
+    pub(super) part: Part,
 }
+
+impl<B> Clone for Curve<'_, B> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<B> Copy for Curve<'_, B> {}
 
 /// A part of the curve or a derivative, and its uncertainty, at some points.
 #[derive(Debug, Clone, PartialEq)]
@@ -58,6 +66,14 @@ struct Tangent {
 /// Whether there is an answer: a finite mean, and a spread that is at worst unbounded.
 pub(super) fn is_sound(mean: &[f64], sd: &[f64]) -> bool {
     mean.iter().zip(sd).fold(true, |sound, (mean, sd)| sound & mean.is_finite() & !sd.is_nan())
+}
+
+pub(super) fn check_order(order: usize) -> Result<(), Error> {
+    if order <= 2 {
+        Ok(())
+    } else {
+        Err(Error::out_of_range("the order of a derivative", "0, 1 or 2", order as f64))
+    }
 }
 
 impl<B: Basis> Model<B> {
@@ -95,7 +111,10 @@ impl<B: Basis> Model<B> {
             // Box and Muller's transform.
             let mut normal =
                 || (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (std::f64::consts::TAU * random.f64()).cos();
-            let drawn = self.fit.curve.draw(u.view(), uniform, &mut normal);
+            let drawn = match self.constraint {
+                Some(constraint) => self.draw_monotone(constraint.shape, u.view(), uniform, &mut normal)?,
+                None => self.fit.curve.draw(u.view(), uniform, &mut normal),
+            };
             curve.iter_mut().zip(drawn).for_each(|(out, value)| *out = self.fit.noise.link.mean(value));
         }
         curves.iter().all(|value: &f64| value.is_finite()).then_some(curves).ok_or(DataError::Overflow.into())
@@ -178,9 +197,7 @@ impl<B: Basis> Curve<'_, B> {
     pub fn derivative<'a>(&self, order: usize, x: impl Points<'a>) -> Result<Band, Error> {
         let (model, x) = (self.model, x.into_rows());
         model.one_column(if self.part == Part::Whole { "a derivative" } else { "a part of the curve" })?;
-        if order > 2 {
-            return Err(Error::out_of_range("the order of a derivative", "0, 1 or 2", order as f64));
-        }
+        check_order(order)?;
         let (u, spans) = model.checked(x)?;
         let [mean, mut sd] = if self.is_linear() && (order == 0 || model.fit.warp.is_none()) {
             Evaluator::new(
@@ -197,13 +214,12 @@ impl<B: Basis> Curve<'_, B> {
         if order == 0 && self.part != Part::Cycle {
             model.apply_envelope(x, &mut sd);
         }
-        let link = if order == 0 && self.part != Part::Cycle { model.fit.noise.link } else { Link::Identity };
         let band = |mean: Vec<f64>, sd: Vec<f64>| Band {
             mean: mean.into(),
             sd: sd.into(),
             outside: model.count_outside(x, &spans),
             errors: model.errors(),
-            link,
+            link: self.link(order),
         };
         is_sound(&mean, &sd).then(|| band(mean, sd)).ok_or(DataError::Overflow.into())
     }
@@ -229,18 +245,32 @@ impl<B: Basis> Curve<'_, B> {
     fn quadrature(&self, span: Span) -> Estimate {
         let model = self.model;
         let grid = model.warped_grid(span);
-        let (u, weights): (Vec<_>, Vec<_>) =
-            grid.windows(2).flat_map(|ends| Span { low: ends[0], high: ends[1] }.gauss_legendre()).unzip();
-        let slopes: Vec<_> = u.iter().map(|&u| self.slopes(model.unwarped(u))).collect();
-        let (values, mut shares) = self.tangents(&u, &slopes, 0);
-        let mut mean = 0.0;
-        for (((value, shares), weight), [slope, _]) in values.iter().zip(&mut shares).zip(weights).zip(slopes)
-        {
-            mean += value * weight / slope;
-            shares.trend[0] *= weight / slope;
-            shares.cycle[0] *= weight / slope;
+        let nodes = grid.windows(2).flat_map(|ends| Span { low: ends[0], high: ends[1] }.gauss_legendre());
+        let term = |(u, weight): (f64, f64)| {
+            let x = model.unwarped(u);
+            let [stretch, _] = self.slopes(x);
+            (x, weight / stretch)
+        };
+        self.sum(0, nodes.map(term).collect())
+    }
+
+    /// A weighted sum of a derivative at several points, given as `(x, weight)`.
+    pub(super) fn sum(&self, order: usize, mut terms: Vec<(f64, f64)>) -> Estimate {
+        terms.sort_by(|(one, _), (other, _)| one.total_cmp(other));
+        let (u, slopes): (Vec<_>, Vec<_>) =
+            terms.iter().map(|&(x, _)| (self.model.warped(x), self.slopes(x))).unzip();
+        let is_direct = self.is_linear() && self.model.fit.warp.is_none();
+        let (values, mut shares) = if is_direct {
+            (Vec::new(), vec![self.own(Shares::derivative(order)); u.len()])
+        } else {
+            self.tangents(&u, &slopes, order)
+        };
+        for (Shares { trend, cycle }, (_, weight)) in shares.iter_mut().zip(&terms) {
+            trend.iter_mut().chain(cycle).for_each(|share| *share *= weight);
         }
-        Estimate { mean, sd: model.fit.curve.sum(&u, &shares).sd }
+        let change = self.model.fit.curve.sum(&u, &shares);
+        let mean = values.iter().zip(&terms).map(|(value, (_, weight))| value * weight).sum();
+        if is_direct { change } else { Estimate { mean, sd: change.sd } }
     }
 
     /// A derivative at points that have been checked.
@@ -258,6 +288,11 @@ impl<B: Basis> Curve<'_, B> {
             .zip(values)
             .map(|(change, mean)| Estimate { mean, sd: change.sd })
             .collect()
+    }
+
+    /// The scale on which the errors of a derivative are Student's.
+    pub(super) fn link(&self, order: usize) -> Link {
+        if order == 0 && self.part != Part::Cycle { self.model.fit.noise.link } else { Link::Identity }
     }
 
     fn is_linear(&self) -> bool {

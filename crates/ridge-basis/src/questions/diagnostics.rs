@@ -40,7 +40,7 @@ pub struct Diagnostics {
     /// With absolute σ, `Σ(residual/σ)²` over the [degrees of freedom](Model::degrees_of_freedom), if
     /// any are left. It is near 1 when the curve and the error bars agree.
     pub reduced_chi_squared: Option<f64>,
-    /// What the user should know, with the model's own [`warnings`](Model::warnings) first.
+    /// What the user should know, the model's own [`warnings`](Model::warnings) included.
     pub warnings: Vec<Warning>,
 }
 
@@ -59,9 +59,17 @@ impl<B: Basis> Model<B> {
     /// `data` has other columns than the model.
     pub fn diagnose(&self, data: &Data) -> Result<Diagnostics, Error> {
         data.suit(self.basis())?;
-        if self.outliers().is_empty() {
-            return self.diagnose_kept(data);
-        }
+        let mut diagnostics = if self.outliers().is_empty() {
+            self.diagnose_kept(data)?
+        } else {
+            self.diagnose_but_outliers(data)?
+        };
+        // It comes first, as the cause of whatever else is wrong.
+        diagnostics.warnings.splice(..0, self.branches(data));
+        Ok(diagnostics)
+    }
+
+    fn diagnose_but_outliers(&self, data: &Data) -> Result<Diagnostics, Error> {
         let mut weights: Vec<_> = (0..data.t().len()).map(|row| data.root_weight(row).powi(2)).collect();
         self.outliers().iter().filter(|&&row| row < data.t().len()).for_each(|&row| weights[row] = 0.0);
         let mut diagnostics = self.diagnose_kept(&Data::new(data.x(), data.t())?.weights(&weights)?)?;
@@ -228,15 +236,17 @@ impl<B: Basis> Model<B> {
 /// The few lone residuals that are gross beside the rest and outweigh them all together, worst first.
 fn overwhelming(residuals: &[f64]) -> Vec<usize> {
     let square = |index: &usize| residuals[*index].powi(2);
-    let mut order: Vec<_> = (0..residuals.len()).collect();
-    order.sort_by(|a, b| square(b).total_cmp(&square(a)));
+    let (mut order, most) = (Vec::from_iter(0..residuals.len()), residuals.len() / ROWS_PER_WILD);
+    let worse = |a: &usize, b: &usize| square(b).total_cmp(&square(a));
+    order.select_nth_unstable_by(most, worse).0.sort_by(worse);
+    let ordinary: f64 = order[most..].iter().map(square).sum();
     let stands_out = |count: &usize| {
-        let (worst, rest) = order.split_at(*count);
-        let rest_square: f64 = rest.iter().map(square).sum();
-        square(&worst[count - 1]) > GROSS * GROSS * rest_square / rest.len() as f64
+        let (worst, others) = order[..most].split_at(*count);
+        let rest_square = ordinary + others.iter().map(square).sum::<f64>();
+        square(&worst[count - 1]) > GROSS * GROSS * rest_square / (order.len() - count) as f64
             && worst.iter().map(square).sum::<f64>() > rest_square
     };
-    let count = (1..=residuals.len() / ROWS_PER_WILD).rev().find(stands_out).unwrap_or(0);
+    let count = (1..=most).rev().find(stands_out).unwrap_or(0);
     order.truncate(count);
     // Neighbours that stand out together may be a feature that the curve misses.
     if order.iter().any(|index| order.contains(&(index + 1))) { Vec::new() } else { order }

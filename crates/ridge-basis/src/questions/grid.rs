@@ -1,5 +1,6 @@
 use ridge_basis_basis::{Basis, Span};
 
+use crate::error::Error;
 use crate::model::Model;
 
 /// The grid starts from so many pieces, and halves those that hold fine detail, up to the most.
@@ -10,6 +11,20 @@ const PER_SCALE: f64 = 6.0;
 const MOST_POINTS: f64 = 16.0;
 
 impl<B: Basis> Model<B> {
+    /// So many points across the data, evenly spaced on the [scale of the fit](Self::log_x).
+    ///
+    /// # Errors
+    /// The model has several x columns.
+    pub fn grid(&self, count: usize) -> Result<Vec<f64>, Error> {
+        let span = self.one_column("a grid")?;
+        let mut grid = self.warped_span(span).grid(count);
+        grid.iter_mut().for_each(|u| *u = self.unwarped(*u).clamp(span.low, span.high));
+        if let [first, .., last] = &mut grid[..] {
+            (*first, *last) = (span.low, span.high);
+        }
+        Ok(grid)
+    }
+
     /// Points across `span` that are close enough to follow every detail of the curve, and sparse where
     /// it has none.
     pub(crate) fn fine_grid(&self, span: Span) -> Vec<f64> {
@@ -19,7 +34,7 @@ impl<B: Basis> Model<B> {
     }
 
     /// The same on the scale of the fit.
-    pub(super) fn warped_grid(&self, span: Span) -> Vec<f64> {
+    pub(crate) fn warped_grid(&self, span: Span) -> Vec<f64> {
         let curve = &self.fit.curve;
         // A polynomial's scale shrinks with the span that is asked about, but its detail does not.
         let overall = curve.finest_scale(span).unwrap_or(0.0);

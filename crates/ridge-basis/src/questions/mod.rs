@@ -1,12 +1,19 @@
 //! What can be asked of a model. Every answer is in the user's units.
 
+mod baseline;
+mod branches;
+mod bridge;
 pub(crate) mod coefficients;
+pub(crate) mod crossings;
 pub(crate) mod curve;
 pub(crate) mod diagnostics;
 mod grid;
 pub(crate) mod interval;
 pub(crate) mod peaks;
 pub(crate) mod predict;
+mod profile;
 mod scatter;
+mod sizes;
 mod student;
+mod summits;
 pub(crate) mod warning;

@@ -1,22 +1,75 @@
-use ridge_basis_basis::{Basis, Span};
-use ridge_basis_ridge::Estimate;
+//! The table of peaks or dips, measured from their baseline.
 
-use super::curve::{Curve, Part};
+use rayon::prelude::*;
+use ridge_basis_basis::{Basis, Span};
+use ridge_basis_ridge::Points;
+
+use super::curve::{Band, Curve, Part};
+use super::profile::Profile;
+use super::summits::Summit;
 use crate::error::Error;
 use crate::model::Model;
+use crate::rounded::Rounded;
 
-/// A maximum of the curve.
+/// Which way a [`PeakTable`] looks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Extremes {
+    /// Maxima, above a baseline.
+    Peaks,
+    /// Minima, below one.
+    Dips,
+}
+
+ridge_basis_basis::names!(Extremes, "the extremes", { Peaks => "peaks", Dips => "dips" });
+
+/// A maximum or a minimum. A dip's height and area are positive too.
+///
+/// Standard deviations are those of the curve's posterior, with the baseline's feet held where they are.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Peak {
-    /// Where it is.
+    /// Where it is. For a flat or clipped top, that is the middle.
     pub x: f64,
-    /// The standard deviation of that: the slope's, over the curvature.
+    /// The standard deviation of that: the slope's over the curvature, or that of any place on a flat top.
     pub x_sd: f64,
     /// The curve there.
     pub mean: f64,
     /// The standard deviation of the curve there.
     pub sd: f64,
+    /// The distance from the baseline to the curve there.
+    pub height: f64,
+    /// Its standard deviation.
+    pub height_sd: f64,
+    /// The full width at half that height. If a neighbour hides one side, it is twice the other's; if both
+    /// are hidden, NaN.
+    pub width: f64,
+    /// Its standard deviation.
+    pub width_sd: f64,
+    /// The area between the curve and the baseline. Overlapping peaks part at the valley between them, but
+    /// a far sharper one is measured from the flank of the other, which keeps what lies beneath it.
+    pub area: f64,
+    /// Its standard deviation.
+    pub area_sd: f64,
+}
+
+/// The peaks or dips of a curve or a derivative, with their baseline.
+///
+/// ```
+/// use ridge_basis::{Extremes, Part};
+///
+/// let x: Vec<f64> = (0..200).map(|i| f64::from(i) / 10.0).collect();
+/// let t: Vec<f64> = x.iter().map(|x| (x - 8.0).tanh() + 0.01 * (500.0 * x * x).sin()).collect();
+/// let model = ridge_basis::fit(&x, &t)?;
+/// let steepest = model.part(Part::Whole).peak_table(Extremes::Peaks, 1)?.peaks()[0];
+/// assert!((steepest.x - 8.0).abs() < 4.0 * steepest.x_sd);
+/// # Ok::<(), ridge_basis::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct PeakTable<'a, B> {
+    profile: Profile<'a, B>,
+    peaks: Vec<Peak>,
+    /// The clearest maximum, whether or not it is a peak.
+    clearest: Option<Summit>,
 }
 
 impl<B: Basis> Model<B> {
@@ -31,63 +84,115 @@ impl<B: Basis> Model<B> {
     pub fn peaks(&self) -> Result<Vec<Peak>, Error> {
         self.part(Part::Whole).peaks()
     }
+
+    /// The minima that are as clear as [`peaks`](Self::peaks).
+    ///
+    /// # Errors
+    /// The model has several x columns.
+    pub fn dips(&self) -> Result<Vec<Peak>, Error> {
+        Ok(self.part(Part::Whole).peak_table(Extremes::Dips, 0)?.peaks)
+    }
 }
 
-impl<B: Basis> Curve<'_, B> {
+impl<'a, B: Basis> Curve<'a, B> {
     /// The [peaks](Model::peaks) of this part of the curve.
     ///
     /// # Errors
     /// The model has several x columns.
     pub fn peaks(&self) -> Result<Vec<Peak>, Error> {
-        let grid = self.model.fine_grid(self.model.one_column("a search for peaks")?);
-        let curve = self.along(&grid, 0);
-        let left = valleys(curve.iter().copied(), |other, own| other < own);
-        let right = valleys(curve.iter().rev().copied(), |other, own| other <= own);
-        // With no noise, the ripple of the approximation itself is larger than its band.
-        let heights = Span::of(curve.iter().map(|point| point.mean));
-        let rounding = 1e-5 * heights.length() + 1e-13 * heights.high.abs();
-        // A curve with more freedom has more chances of a false peak.
-        let clearly = (1.0 + (2.0 * self.model.tuning().gamma.max(1.0).ln()).sqrt()).max(3.0);
-        let is_peak = |&index: &usize| {
-            let clears = |valley: Estimate| {
-                curve[index].mean - valley.mean > clearly * curve[index].sd.hypot(valley.sd) + rounding
+        Ok(self.peak_table(Extremes::Peaks, 0)?.peaks)
+    }
+
+    /// The peaks or dips of a derivative. Order 0 is the curve; the peaks of order 1 are where it rises most
+    /// steeply, and the dips of order 2 are its peaks and shoulders.
+    ///
+    /// # Errors
+    /// The order is above 2, or the model has several x columns.
+    pub fn peak_table(&self, extremes: Extremes, order: usize) -> Result<PeakTable<'a, B>, Error> {
+        let sign = if extremes == Extremes::Peaks { 1.0 } else { -1.0 };
+        let mut profile = Profile::new(*self, order, sign, "a search for peaks or dips")?;
+        let summits = profile.summits();
+        let mut waiting: Vec<_> =
+            summits.iter().copied().filter(|own| own.clarity > profile.clear_rise()).collect();
+        let (mut positions, mut peaks) = (profile.positions(&waiting, &summits), Vec::new());
+        while !waiting.is_empty() {
+            let (cells, bridges) = profile.top_layer(&waiting);
+            let is_next = |(summit, _): &(Summit, _)| {
+                cells.binary_search_by_key(&summit.index, |cell| cell.top).is_ok()
             };
-            let sides = [left[index], right[curve.len() - 1 - index]];
-            clears(if sides[0].mean > sides[1].mean { sides[0] } else { sides[1] })
-        };
-        let mut brackets: Vec<_> = (1..grid.len() - 1)
-            .filter(is_peak)
-            .map(|index| Span { low: grid[index - 1], high: grid[index + 1] })
-            .collect();
-        let middles = |brackets: &[Span]| brackets.iter().map(|bracket| bracket.at(0.5)).collect::<Vec<_>>();
-        for _ in 0..36 {
-            let x = middles(&brackets);
-            for ((bracket, slope), &x) in brackets.iter_mut().zip(self.along(&x, 1)).zip(&x) {
-                *(if slope.mean > 0.0 { &mut bracket.low } else { &mut bracket.high }) = x;
-            }
+            let (next, rest): (Vec<_>, Vec<_>) = waiting.into_iter().zip(positions).partition(is_next);
+            peaks.extend(profile.measure(
+                &Vec::from_iter(next.into_iter().map(|(_, at)| at)),
+                &cells,
+                &bridges,
+            ));
+            profile.skim(bridges);
+            (waiting, positions) = rest.into_iter().unzip();
         }
-        let x = middles(&brackets);
-        let [height, slope, curvature] = [0, 1, 2].map(|order| self.along(&x, order));
-        let x_sd = |k: usize| {
-            if slope[k].sd == 0.0 { 0.0 } else { (slope[k].sd / curvature[k].mean.abs()).min(f64::INFINITY) }
-        };
-        Ok((0..x.len())
-            .map(|k| Peak { x: x[k], x_sd: x_sd(k), mean: height[k].mean, sd: height[k].sd })
-            .collect())
+        peaks.sort_by(|one, other| one.x.total_cmp(&other.x));
+        let clearest = summits.into_iter().max_by(|one, other| one.clarity.total_cmp(&other.clarity));
+        Ok(PeakTable { profile, peaks, clearest })
     }
 }
 
-/// For each point, the lowest of it and the run before it that `is_below` it.
-fn valleys(points: impl Iterator<Item = Estimate>, is_below: fn(f64, f64) -> bool) -> Vec<Estimate> {
-    // The points that nothing later has topped, each with its own valley.
-    let mut standing: Vec<(f64, Estimate)> = Vec::new();
-    let valley_of = |point: Estimate| {
-        let mut valley = point;
-        while let Some((_, lower)) = standing.pop_if(|(height, _)| is_below(*height, point.mean)) {
-            valley = if lower.mean < valley.mean { lower } else { valley };
+impl<B: Basis> PeakTable<'_, B> {
+    /// The peaks or dips, in order of x.
+    pub fn peaks(&self) -> &[Peak] {
+        &self.peaks
+    }
+
+    /// The baseline at each point. Away from the peaks it is the curve. Where a sharp peak rides on a
+    /// broad one, this is the baseline of the broad one.
+    ///
+    /// # Errors
+    /// As [`Curve::derivative`].
+    pub fn baseline<'x>(&self, x: impl Points<'x>) -> Result<Band, Error> {
+        let (profile, x) = (&self.profile, x.into_rows());
+        let mut band = profile.curve.derivative(profile.order, x)?;
+        let bridged = |&x: &f64| profile.skimmed_at(x).map(|_| profile.sum([(x, profile.sign)]));
+        let levels: Vec<_> = x.column(0).to_vec().par_iter().map(bridged).collect();
+        for (row, level) in levels.into_iter().enumerate().filter_map(|(row, level)| Some((row, level?))) {
+            (band.mean[row], band.sd[row]) = (level.mean, level.sd);
         }
-        standing.push((point.mean, valley));
-        valley
-    };
-    points.map(valley_of).collect()
+        Ok(band)
+    }
+
+    /// The x and the level of the baseline under the peaks, with NaN between its stretches.
+    #[cfg(all(feature = "io", feature = "plot"))]
+    pub(crate) fn outline(&self) -> (Vec<f64>, Vec<f64>) {
+        let profile = &self.profile;
+        let stretches = profile.skimmed.iter().flatten().flat_map(|bridge| {
+            let points = profile.x[bridge.feet[0]..=bridge.feet[1]].iter();
+            points.map(|&x| (x, profile.sign * bridge.level(x))).chain([(f64::NAN, f64::NAN)])
+        });
+        stretches.unzip()
+    }
+
+    /// If the table is empty, why. `place` writes a value of x.
+    pub fn why_empty(&self, place: impl Fn(f64) -> String) -> Option<String> {
+        let Profile { x, y, sign, ripple, .. } = &self.profile;
+        let (name, turn, most) =
+            if *sign > 0.0 { ("peak", "maximum", "highest") } else { ("dip", "minimum", "lowest") };
+        let (subject, rise) = (self.profile.subject(), y[y.len() - 1].mean - y[0].mean);
+        let reason = match self.clearest {
+            _ if !self.peaks.is_empty() => return None,
+            _ if y.iter().any(|point| point.sd.is_infinite()) => {
+                "the noise is unknown, so nothing stands out of it".into()
+            }
+            Some(Summit { index, clarity, .. }) => format!(
+                "the clearest {turn} of {subject}, at {}, stands out by {} standard deviations, and {} are needed",
+                place(x[index]),
+                Rounded(clarity, 2),
+                Rounded(self.profile.clear_rise(), 2)
+            ),
+            None if Span::of(y.iter().map(|point| point.mean)).length() <= *ripple => {
+                format!("{subject} is flat")
+            }
+            None => {
+                let end = place(if rise > 0.0 { x[x.len() - 1] } else { x[0] });
+                format!("{subject} has no {turn} inside the data, and is {most} at their edge, at {end}")
+            }
+        };
+        Some(format!("no {name}: {reason}"))
+    }
 }

@@ -6,6 +6,7 @@ use ridge_basis_ridge::Reading;
 
 use crate::model::Model;
 use crate::rounded::Rounded;
+use crate::settings::monotone::Monotone;
 
 /// Something about a fit that the user should know.
 #[derive(Debug, Clone, PartialEq)]
@@ -49,6 +50,15 @@ pub enum Warning {
     Overfitted(f64),
     /// The residuals are this many times as large as the noise that was given.
     NoiseMismatch(f64),
+    /// x doubles back and the branches differ, as in a hysteresis loop or stacked series.
+    Branches {
+        /// The first row of each branch but the first, counted from 0.
+        starts: Vec<usize>,
+        /// How many rows there are in all.
+        rows: usize,
+    },
+    /// The basis has no curve of the shape that was asked for near the rows.
+    Contradicted(Monotone),
 }
 
 impl Warning {
@@ -92,6 +102,20 @@ impl Warning {
                 "rows that are left out are missed by {} times the noise, so between the rows the curve is less sure than at them",
                 Rounded(*ratio, 2)
             ),
+            Self::Branches { starts, rows } => {
+                let second = starts.first().copied().unwrap_or(0);
+                let third = starts.get(1).unwrap_or(rows);
+                let [one, other] = [(0, second), (second, *third)]
+                    .map(|(start, end)| format!("--rows {}:{}", place(start), place(end.saturating_sub(1))));
+                format!(
+                    "x doubles back at {noun} {}, and the {} branches differ, as in a hysteresis loop or stacked series, so the curve averages them; part them with --by and a column that names them, or with {one} and {other}",
+                    place(second),
+                    starts.len() + 1
+                )
+            }
+            Self::Contradicted(shape) => {
+                format!("no {shape} curve on this basis is near the rows, so the bands are too narrow; leave out --shape, or choose a finer basis")
+            }
             Self::NoiseMismatch(ratio) => format!("the residuals are {} times the size of the noise that was given", Rounded(*ratio, 2)),
         }
     }
@@ -125,6 +149,7 @@ impl<B: Basis> Model<B> {
             tuning.noise_sd.is_infinite().then_some(Warning::UnknownNoise),
             (has_noise && self.degrees_of_freedom() < 1.0 - 1e-6).then_some(Warning::NoFreedom),
             rank.map(|rank| Warning::RankDeficient { rank, coefficients }),
+            self.contradicted_shape().map(Warning::Contradicted),
             is_mismatched.then_some(Warning::NoiseMismatch(scatter)),
             (!set_aside.wild.is_empty()).then(|| Warning::Spikes(set_aside.wild.clone())),
             set_aside.mark.map(Warning::Mark),

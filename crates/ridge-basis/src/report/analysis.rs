@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use ndarray::Array2;
-use ridge_basis_basis::{Basis, Bias, Bump, Family};
+use ridge_basis_basis::{Basis, Bump, Family};
 use ridge_basis_io::{Column, Inputs, Kind, ReadOptions, Table, read_inputs, write_atomically};
 use ridge_basis_ridge::Data;
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,7 @@ use crate::questions::diagnostics::Diagnostics;
 use crate::questions::interval::Level;
 use crate::rounded::Rounded;
 use crate::saved::Saved;
+use crate::saved::many::{self, SavedCurves};
 use crate::settings::builder::Fit;
 
 /// A model that knows its columns: what `ridge fit --save` writes and `ridge predict` reads.
@@ -29,27 +30,39 @@ pub struct Labelled {
 struct Columns {
     x: Vec<Column>,
     y: Column,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    curve: Option<String>,
 }
 
 impl Labelled {
     /// Labels a model with the columns of the table that it was fitted to.
     pub fn new(model: Model, table: &Table) -> Self {
-        Self { model, columns: Columns { x: table.x_columns.clone(), y: table.y_column.clone() } }
+        let curve = table.source.curve().map(str::to_owned);
+        Self { model, columns: Columns { x: table.x_columns.clone(), y: table.y_column.clone(), curve } }
     }
 
     /// Reads a saved model, from standard input if the path is `-`. One from [`Model::to_json`] has columns with no names.
     ///
     /// # Errors
-    /// The file cannot be read, or as [`Model::from_json`].
+    /// The file cannot be read or holds several curves, or as [`Model::from_json`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let only = <[Self; 1]>::try_from(Self::load_all(&path)?).map(|[only]| only);
+        only.map_err(|all| bad_file(path.as_ref(), &format!("it holds {} curves; use load_all", all.len())))
+    }
+
+    /// Reads every curve of a saved file, of which there is at least one.
+    ///
+    /// # Errors
+    /// The file cannot be read, or as [`Model::from_json`].
+    pub fn load_all(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
         let path = path.as_ref();
-        let failed = |reason: &dyn std::fmt::Display| Error::ModelFile {
-            path: if path == Path::new("-") { "standard input".into() } else { path.into() },
-            reason: reason.to_string(),
-        };
-        let json = read_bytes(path).map_err(|error| failed(&error))?;
-        let Saved { model, columns, .. } =
-            Saved::<Model, Columns>::parse(&json).map_err(|error| failed(&error))?;
+        let json = read_bytes(path).map_err(|error| bad_file(path, &error))?;
+        let all = many::parse(&json).map_err(|error| bad_file(path, &error))?;
+        let labelled: Option<_> = all.into_iter().map(Self::of_saved).collect();
+        labelled.ok_or_else(|| bad_file(path, &"its columns do not match its basis"))
+    }
+
+    fn of_saved(Saved { model, columns, .. }: Saved<Model, Columns>) -> Option<Self> {
         let inputs = model.spans().len();
         let unnamed =
             |name: String, position| Column { header: None, ..Column::named(name, Kind::Number, position) };
@@ -58,10 +71,9 @@ impl Labelled {
                 .map(|at| unnamed(if inputs == 1 { "x".into() } else { format!("x{at}") }, at))
                 .collect(),
             y: unnamed("y".into(), inputs + 1),
+            curve: None,
         });
-        (columns.x.len() == inputs)
-            .then_some(Self { model, columns })
-            .ok_or_else(|| failed(&"its columns do not match its basis"))
+        (columns.x.len() == inputs).then_some(Self { model, columns })
     }
 
     /// Writes the model as JSON, to standard output if the path is `-`. An earlier file stays whole if that fails.
@@ -69,11 +81,29 @@ impl Labelled {
     /// # Errors
     /// The file cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let saved = Saved::new(&self.model, Some(&self.columns));
-        Ok(write_atomically(path.as_ref(), |out| {
-            serde_json::to_writer(&mut *out, &saved)?;
-            writeln!(out)
-        })?)
+        write_json(path.as_ref(), &self.saved())
+    }
+
+    /// Writes several curves to one file.
+    pub(crate) fn save_all(curves: &[&Self], path: &Path) -> Result<(), Error> {
+        write_json(path, &SavedCurves::new(curves.iter().map(|curve| curve.saved()).collect()))
+    }
+
+    fn saved(&self) -> Saved<&Model, &Columns> {
+        Saved::new(&self.model, Some(&self.columns))
+    }
+
+    /// The name of the curve, if it is one of many.
+    pub fn name(&self) -> Option<&str> {
+        self.columns.curve.as_deref()
+    }
+
+    /// A message about this curve, with its name if it has one.
+    pub(crate) fn about(&self, message: String) -> String {
+        match self.name() {
+            Some(name) => format!("curve \"{}\": {message}", name.replace(char::is_control, " ")),
+            None => message,
+        }
     }
 
     /// The x columns.
@@ -198,9 +228,21 @@ impl Labelled {
         // The weight of P₀ is the curve's mean level, which nobody means by a polynomial's constant.
         let constant =
             if let Family::Polynomial(_) = self.model.basis() { "Legendre P0" } else { "constant" };
-        let bias = (self.model.bias() != Bias::None).then(|| constant.to_owned());
+        let bias = self.model.has_constant().then(|| constant.to_owned());
         bias.into_iter().chain(self.model.bases().flat_map(names)).collect()
     }
+}
+
+fn bad_file(path: &Path, reason: &dyn std::fmt::Display) -> Error {
+    let path = if path == Path::new("-") { "standard input".into() } else { path.into() };
+    Error::ModelFile { path, reason: reason.to_string() }
+}
+
+fn write_json(path: &Path, value: &impl Serialize) -> Result<(), Error> {
+    Ok(write_atomically(path, |out| {
+        serde_json::to_writer(&mut *out, value)?;
+        writeln!(out)
+    })?)
 }
 
 fn read_bytes(path: &Path) -> std::io::Result<Vec<u8>> {
@@ -254,14 +296,19 @@ impl<'a> Analysis<'a> {
     /// # Errors
     /// As [`Fit::fit_data`].
     pub fn fit_rows(table: &Table, data: &Data, settings: &Fit) -> Result<Model, Error> {
-        settings.fit_data(data).map_err(|error| match error {
+        settings.fit_data(data).map_err(|error| Self::placed(error, table))
+    }
+
+    /// An error about a row, with its place in the file.
+    pub(crate) fn placed(error: Error, table: &Table) -> Error {
+        match error {
             Error::Method(ridge_basis_evidence::Error::Unsuited { name, row, value, needs }) => {
                 let column = if name == "x" { &table.x_columns[0] } else { &table.y_column };
                 let place = format!("{} {}", table.source.line_noun(), table.source.line_of(row));
                 Error::Unsuited { name: column.name.clone(), place, value, needs }
             }
             error => error,
-        })
+        }
     }
 
     /// The rows of a table, with its σ taken as absolute or not.

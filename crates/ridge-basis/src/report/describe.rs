@@ -28,6 +28,7 @@ impl Model {
             if self.is_automatic() { self.describe_automatic(place) } else { self.describe_basis() },
         )];
         lines.extend(self.periods().iter().map(|cycle| ("cycle", self.describe_cycle(cycle, length))));
+        lines.extend(self.shape().map(|shape| ("shape", format!("{shape} across the data"))));
         lines.extend(self.describe_scales(place).map(|scales| ("scales", scales)));
         if let (Some(lambda), Some(alpha), Some(beta)) = (tuning.lambda, tuning.alpha, tuning.beta) {
             let how = match tuning.stop {
@@ -75,7 +76,7 @@ impl Model {
         let bias = match self.bias {
             Bias::Free => "a free constant",
             Bias::Penalized => "a penalized constant",
-            Bias::None => "no constant",
+            _ => "no constant",
         };
         let kept =
             self.components()[0].posterior.mean().iter().skip(1).filter(|weight| **weight != 0.0).count();

@@ -3,23 +3,23 @@
 use std::path::Path;
 
 use ndarray::{Array1, aview1};
-use ridge_basis_basis::Span;
-use ridge_basis_io::{
-    Chart, OutColumn, RowNames, Series, SeriesStyle, Setting, Table, TableFormat, Workbook, check_sheet_size,
-    write_atomically, write_csv,
-};
+use ridge_basis_io::{Chart, OutColumn, Series, SeriesStyle, Setting, Table, Workbook};
 
 use super::analysis::Analysis;
+use super::batch::Batch;
+use super::results::{Field, Results};
 use crate::error::Error;
 use crate::questions::interval::Level;
 use crate::questions::predict::Prediction;
 
-/// The most columns that a table of results has besides x: y, σ and ten results.
-const MOST_RESULTS: usize = 12;
+/// The most columns that a table of results has besides x: the curve's name, y, σ and ten results.
+pub(super) const MOST_RESULTS: usize = 13;
+/// The most points of a curve that a workbook has. A spreadsheet draws more only slowly.
+pub(super) const MOST_POINTS: usize = 20_001;
 
 impl Prediction {
     /// The columns that follow the standard deviations in a table of predictions, with their headers.
-    pub fn interval_columns(&self, level: Level) -> [(&'static str, Array1<f64>); 5] {
+    pub(crate) fn interval_columns(&self, level: Level) -> [(&'static str, Array1<f64>); 5] {
         let (curve, new) = (self.interval(level), self.predictive_interval(level));
         [
             ("lower", curve.lower),
@@ -33,22 +33,21 @@ impl Prediction {
 
 impl<'a> Analysis<'a> {
     /// The columns of a table as they were understood: x, y, then σ if there is one.
+    #[doc(hidden)]
     pub fn columns_of(table: &'a Table) -> Vec<OutColumn<'a>> {
         let x = table.x_columns.iter().zip(table.x.columns());
         let sigma = table.sigma_column.iter().zip(table.sigma.as_deref().map(aview1));
         let all = x.chain([(&table.y_column, aview1(&table.y))]).chain(sigma);
-        all.map(|(column, values)| OutColumn { name: &column.name, kind: column.kind, values }).collect()
+        all.map(|(column, values)| OutColumn::of(column, values)).collect()
     }
 
     /// Checks, before any work, that the results for `table` can be written in the format of `path`.
     ///
     /// # Errors
     /// The extension is neither csv nor xlsx, or a sheet cannot hold so much.
+    #[doc(hidden)]
     pub fn check_table(table: &Table, path: impl AsRef<Path>) -> Result<(), Error> {
-        match TableFormat::of(path)? {
-            TableFormat::Csv => Ok(()),
-            TableFormat::Xlsx => Ok(check_sheet_size(table.y.len(), table.x_columns.len() + MOST_RESULTS)?),
-        }
+        Batch::check_table(std::slice::from_ref(table), path)
     }
 
     /// Writes each row with its fit, uncertainties, residual and intervals, as csv or xlsx by the
@@ -58,72 +57,72 @@ impl<'a> Analysis<'a> {
     /// # Errors
     /// As [`check_table`](Self::check_table), or the file cannot be written. An earlier file stays whole.
     pub fn write_table(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let (path, table) = (path.as_ref(), self.table);
+        let rows = self.rows()?;
+        rows.save_or(path.as_ref(), |book| self.fill_workbook(book, &rows))
+    }
+
+    /// Each row with its fit.
+    pub(super) fn rows(&self) -> Result<Results, Error> {
+        let table = self.table;
         let fit = self.model().predict(&table.x)?;
-        let residual = &aview1(&table.y) - &fit.mean;
-        let intervals = fit.interval_columns(self.level);
-        let mut outlier = Array1::zeros(residual.len());
-        self.model()
-            .outliers()
-            .iter()
-            .filter(|&&row| row < residual.len())
-            .for_each(|&row| outlier[row] = 1.0);
-        let mut columns = Analysis::columns_of(table);
-        let fit_column = columns.len();
-        columns.extend([
-            self.in_y("fit", &fit.mean),
-            OutColumn::number("sd", &fit.sd),
-            OutColumn::number("predictive_sd", &fit.predictive_sd),
-            OutColumn::number("residual", &residual),
-        ]);
-        columns.extend(intervals.iter().map(|(name, values)| self.in_y(name, values)));
-        columns.push(OutColumn::number("outlier", &outlier));
-        match TableFormat::of(path)? {
-            TableFormat::Csv => Ok(write_atomically(path, |out| write_csv(out, &columns))?),
-            TableFormat::Xlsx => Ok(self.workbook(&columns, fit_column)?.save(path)?),
-        }
+        let (residual, intervals) = (&aview1(&table.y) - &fit.mean, fit.interval_columns(self.level));
+        let outlier =
+            (0..residual.len()).map(|row| f64::from(self.model().outliers().binary_search(&row).is_ok()));
+        let x = table.x_columns.iter().zip(table.x.columns());
+        let mut fields: Vec<_> =
+            x.map(|(column, values)| Field::of(column, "x", values.iter().copied())).collect();
+        fields.push(Field::of(&table.y_column, "y", table.y.iter().copied()));
+        let sigma = table.sigma_column.iter().zip(&table.sigma);
+        fields.extend(sigma.map(|(column, values)| Field::of(column, "sigma", values.iter().copied())));
+        fields.extend(self.moments(fit));
+        fields.push(Field::number("residual", residual));
+        fields.extend(intervals.map(|(name, values)| Field::new(name, table.y_column.kind, values)));
+        fields.push(Field::number("outlier", outlier));
+        Ok(Results { fields })
     }
 
-    /// A column of values of y, which may be dates or times.
-    fn in_y<'b>(&self, name: &'b str, values: &'b Array1<f64>) -> OutColumn<'b> {
-        OutColumn { name, kind: self.table.y_column.kind, values: values.view() }
+    fn moments(&self, fit: Prediction) -> [Field; 3] {
+        [
+            Field::new("fit", self.table.y_column.kind, fit.mean),
+            Field::number("sd", fit.sd),
+            Field::number("predictive_sd", fit.predictive_sd),
+        ]
     }
 
-    fn workbook(&self, rows: &[OutColumn], fit_column: usize) -> Result<Workbook, Error> {
-        let (table, mut book) = (self.table, Workbook::new());
-        let y_name = &*table.y_column.name;
+    fn fill_workbook(&self, book: &mut Workbook, rows: &Results) -> Result<(), Error> {
+        let (table, y_name) = (self.table, &*self.table.y_column.name);
         let markers = |x, y| Series { sheet: "Fit", x, y, style: SeriesStyle::Markers };
-        book.add_table("Fit", rows)?;
-        let (x_title, y_title, series) = if let [span] = *self.model().spans() {
-            let lines = self.add_curve(&mut book, span)?;
-            (&*table.x_columns[0].name, y_name, [vec![markers(0, 1)], lines].concat())
+        book.add_table("Fit", &rows.columns())?;
+        let (x_title, y_title, series) = if let [only] = &table.x_columns[..] {
+            (&*only.name, y_name, [vec![markers(0, 1)], self.add_curve(book)?].concat())
         } else {
-            (y_name, "fit", vec![markers(table.x_columns.len(), fit_column)])
+            (y_name, "fit", vec![markers(table.x_columns.len(), Analysis::columns_of(table).len())])
         };
-        self.add_coefficients(&mut book)?;
-        self.add_settings(&mut book)?;
-        book.add_chart("Fit", &Chart { x_title, y_title, series: &series })?;
-        Ok(book)
+        book.add_table("Coefficients", &self.coefficients().columns())?;
+        self.add_settings(book)?;
+        Ok(book.add_chart("Fit", &Chart { x_title, y_title, series: &series })?)
+    }
+
+    /// The curve on a grid of at most so many points.
+    pub(super) fn curve(&self, most: usize) -> Result<Results, Error> {
+        const FEWEST: usize = 401;
+        let model = self.model();
+        let grid = model.grid(model.fine_grid(model.one_column("a grid")?).len().max(FEWEST).min(most))?;
+        let curve = model.predict(&grid)?;
+        let intervals = curve.interval_columns(self.level).map(|(name, values)| {
+            let name = if name.ends_with("mean") { name.to_owned() } else { self.with_level(name) };
+            Field::new(name, self.table.y_column.kind, values)
+        });
+        let x = Field::of(&self.table.x_columns[0], "x", grid);
+        Ok(Results { fields: [x].into_iter().chain(self.moments(curve)).chain(intervals).collect() })
     }
 
     /// Adds the curve on a grid, and gives the lines that draw it.
-    fn add_curve(&self, book: &mut Workbook, span: Span) -> Result<Vec<Series<'static>>, Error> {
-        let (model, x) = (self.model(), &self.table.x_columns[0]);
-        let even = model.warped_span(span).grid(model.fine_grid(span).len().clamp(401, 20_001));
-        let grid: Vec<_> = even.into_iter().map(|u| model.unwarped(u).clamp(span.low, span.high)).collect();
-        let curve = model.predict(&grid)?;
-        let intervals = curve.interval_columns(self.level).map(|(name, values)| {
-            (if name.ends_with("mean") { name.to_owned() } else { self.with_level(name) }, values)
-        });
-        let mut columns = vec![
-            OutColumn { kind: x.kind, ..OutColumn::number(&x.name, &grid) },
-            self.in_y("fit", &curve.mean),
-            OutColumn::number("sd", &curve.sd),
-            OutColumn::number("predictive_sd", &curve.predictive_sd),
-        ];
-        let (fit, lower, upper) = (1, columns.len(), columns.len() + 1);
-        columns.extend(intervals.iter().map(|(name, values)| self.in_y(name, values)));
+    fn add_curve(&self, book: &mut Workbook) -> Result<Vec<Series<'static>>, Error> {
+        let curve = self.curve(MOST_POINTS)?;
+        let columns = curve.columns();
         book.add_table("Curve", &columns)?;
+        let (fit, lower, upper) = (1, 4, 5);
         let lines = [(fit, SeriesStyle::Line), (lower, SeriesStyle::Dashed), (upper, SeriesStyle::Dashed)];
         // A chart would draw an unbounded band at zero.
         let bounded = lines.into_iter().filter(|&(y, _)| columns[y].values.iter().all(|y| y.is_finite()));
@@ -134,19 +133,19 @@ impl<'a> Analysis<'a> {
         format!("{name} {}", self.level)
     }
 
-    fn add_coefficients(&self, book: &mut Workbook) -> Result<(), Error> {
+    pub(super) fn coefficients(&self) -> Results {
         let formula = self.formula_terms();
         let unit = self.unit_of_x().filter(|_| formula.is_some());
         let heading = unit.map_or_else(|| "term".to_owned(), |unit| format!("term ({unit})"));
         let terms = formula.unwrap_or_else(|| self.basis_terms());
-        let [lower, upper] = ["lower", "upper"].map(|end| self.with_level(end));
-        let before = [OutColumn::number("coefficient", &terms.values), OutColumn::number("sd", &terms.sd)];
-        let after = [
-            OutColumn::number(&lower, &terms.interval.lower),
-            OutColumn::number(&upper, &terms.interval.upper),
+        let fields = vec![
+            Field::number("coefficient", terms.values),
+            Field::number("sd", terms.sd),
+            Field::text(&heading, terms.names),
+            Field::number(self.with_level("lower"), terms.interval.lower),
+            Field::number(self.with_level("upper"), terms.interval.upper),
         ];
-        let names = RowNames { heading: &heading, names: &terms.names, position: before.len() };
-        Ok(book.add_named_rows("Coefficients", &[before, after].concat(), names)?)
+        Results { fields }
     }
 
     fn add_settings(&self, book: &mut Workbook) -> Result<(), Error> {

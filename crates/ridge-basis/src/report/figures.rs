@@ -19,6 +19,8 @@ use ridge_basis_basis::{Basis, Bias, Span};
 use ridge_basis_plot::{Axis, Color, Figure, Layer, Panel};
 use ridge_basis_ridge::{Data, Points};
 
+#[cfg(feature = "io")]
+pub use super::overview::{Layout, Overview};
 use crate::error::Error;
 use crate::model::Model;
 use crate::questions::curve::Part;
@@ -261,7 +263,7 @@ fn x_axis<B: Basis>(model: &Model<B>, label: &str) -> Axis {
 }
 
 #[cfg(feature = "io")]
-fn axis_of(model: &Model, column: &ridge_basis_io::Column) -> Axis {
+pub(super) fn axis_of(model: &Model, column: &ridge_basis_io::Column) -> Axis {
     match column.kind {
         ridge_basis_io::Kind::Number => x_axis(model, &column.name),
         ridge_basis_io::Kind::Date => Axis::dates(&column.name),

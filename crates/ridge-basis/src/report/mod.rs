@@ -2,11 +2,19 @@
 
 #[cfg(feature = "io")]
 pub(crate) mod analysis;
+#[cfg(feature = "io")]
+pub(crate) mod answer;
+#[cfg(feature = "io")]
+pub(crate) mod batch;
 mod describe;
 #[cfg(feature = "io")]
 mod export;
 #[cfg(feature = "plot")]
 pub mod figures;
+#[cfg(all(feature = "io", feature = "plot"))]
+mod overview;
+#[cfg(feature = "io")]
+pub(crate) mod results;
 #[cfg(feature = "io")]
 mod summary;
 #[cfg(feature = "io")]

@@ -63,6 +63,10 @@ impl Analysis<'_> {
         report["noise"] = model.noise().iter().map(|noise| noise.to_string()).collect();
         report["correlation_length"] = noise.track.as_ref().map(|track| track.correlation.length).into();
         report["log_x_origin"] = model.log_x().into();
+        report["shape"] = model.shape().map(|shape| shape.to_string()).into();
+        if let Some(name) = self.fitted.name() {
+            report["curve"] = name.into();
+        }
         report["log_y"] = model.log_y().into();
         if self.data.known_noise().is_some() {
             report["reduced_chi_squared"] = json!(self.diagnostics.reduced_chi_squared);

@@ -6,6 +6,8 @@ use super::v2::VERSION;
 use crate::error::Error;
 
 pub(super) const MODEL: &str = "ridge-basis model";
+#[cfg(feature = "io")]
+pub(super) const MODELS: &str = "ridge-basis models";
 pub(super) const STREAM: &str = "ridge-basis stream";
 
 #[derive(Deserialize)]

@@ -4,6 +4,8 @@
 
 mod average;
 mod header;
+#[cfg(feature = "io")]
+pub(crate) mod many;
 mod packed;
 mod posterior;
 mod stream;

@@ -1,6 +1,6 @@
 //! Format 2, which this release writes. Renaming a field here changes the format.
 
-use ridge_basis_basis::{Basis, Bias, Bump, Span, Warp};
+use ridge_basis_basis::{Basis, Bias, Bump, Doubled, Span, Warp};
 use ridge_basis_evidence::automatic::{Findings, Period};
 use ridge_basis_evidence::{Knot, Link, NoiseModel, NoiseProfile, Outcome, SetAside, Tails, Track};
 use ridge_basis_ridge::{Component, Mixture, Unseen, UnseenBump};
@@ -12,6 +12,7 @@ use super::posterior::SavedPosterior;
 use super::tuning::SavedTuning;
 use super::unbounded;
 use crate::model::{Automatic, Envelope, Model, Source};
+use crate::settings::monotone::Constraint;
 
 pub(super) const VERSION: u64 = 2;
 
@@ -31,6 +32,17 @@ pub(super) struct SavedModel<B> {
     /// Empty if there is an `average` to make them from.
     components: Vec<SavedComponent<B>>,
     automatic: Option<SavedAutomatic>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    shape: Option<SavedShape>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedShape {
+    name: String,
+    #[serde(with = "unbounded")]
+    strain: f64,
+    /// The coefficients of each member of an `average`, whose equations give only the free fit.
+    means: Vec<Packed>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -127,6 +139,11 @@ impl<'a, B: Basis> From<&'a Model<B>> for SavedModel<&'a B> {
             copies: set_aside.copies,
             components: curve.components.iter().filter(|_| !has_average).map(component).collect(),
             automatic,
+            shape: model.constraint.map(|Constraint { shape, strain }| {
+                let members = curve.components.iter().filter(|_| has_average);
+                let means = members.map(|own| Packed(own.posterior.mean().to_vec())).collect();
+                SavedShape { name: shape.to_string(), strain, means }
+            }),
         }
     }
 }
@@ -198,6 +215,7 @@ impl<'de, B: Basis + Deserialize<'de>> SavedModel<B> {
             Mixture { components, spans: self.spans.iter().map(warped).collect(), unseen: Unseen::default() };
         let automatic =
             self.automatic.map_or(Some(None), |saved| saved.unpack(&mut curve).map(Box::new).map(Some))?;
+        let constraint = self.shape.map_or(Some(None), |saved| saved.unpack(&mut curve).map(Some))?;
         let set_aside = SetAside { wild: self.outliers, mark: self.mark, copies: self.copies };
         let fit = Outcome {
             curve,
@@ -207,7 +225,20 @@ impl<'de, B: Basis + Deserialize<'de>> SavedModel<B> {
             tuning: self.tuning.unpack()?,
             set_aside,
         };
-        (self.version == VERSION).then_some(Model { fit, bias: self.bias, automatic })
+        (self.version == VERSION).then_some(Model { fit, bias: self.bias, automatic, constraint })
+    }
+}
+
+impl SavedShape {
+    /// Moves the members of `curve` too.
+    fn unpack<B>(self, curve: &mut Mixture<B>) -> Option<Constraint> {
+        for (own, Packed(mean)) in curve.components.iter_mut().zip(self.means) {
+            let is_sound =
+                mean.len() == own.posterior.mean().len() && mean.iter().all(|value| value.is_finite());
+            let mean: Vec<_> = is_sound.then_some(mean)?.into_iter().map(Doubled::from).collect();
+            own.posterior = own.posterior.clone().with_mean(&mean);
+        }
+        (curve.spans.len() == 1).then_some(Constraint { shape: self.name.parse().ok()?, strain: self.strain })
     }
 }
 

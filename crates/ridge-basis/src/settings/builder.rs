@@ -2,6 +2,8 @@ use ridge_basis_basis::{Bias, Span};
 use ridge_basis_evidence::{Beta, Noises, Reestimation};
 use ridge_basis_ridge::Solver;
 
+use super::monotone::Monotone;
+
 /// The most periods that may be given.
 pub const MAX_PERIODS: usize = 8;
 
@@ -62,6 +64,7 @@ pub(crate) struct Periods {
 /// | λ, α, β | at the global maximum of the evidence |
 /// | noise, scales of x and y | `Auto` decides by evidence; otherwise constant, and as they are |
 /// | periods | `Auto` looks for them |
+/// | shape | any |
 /// | standardize | on, for `Linear` only |
 ///
 /// A setting that cannot apply is an error when the fit runs, never ignored.
@@ -94,6 +97,7 @@ pub struct Fit {
     pub(crate) log_x: Option<bool>,
     pub(crate) log_y: Option<bool>,
     pub(crate) periods: Option<Periods>,
+    pub(crate) shape: Option<Monotone>,
     pub(crate) standardize: Option<bool>,
     pub(crate) solver: Solver,
 }
@@ -229,6 +233,11 @@ impl Fit {
     pub fn periods(self, periods: &[f64]) -> Self {
         let kept = std::array::from_fn(|index| periods.get(index).copied().unwrap_or(0.0));
         Self { periods: Some(Periods { kept, count: periods.len() }), ..self }
+    }
+
+    /// Makes the curve monotone across the data. The automatic fit then looks for no cycles.
+    pub fn shape(self, shape: Monotone) -> Self {
+        Self { shape: Some(shape), ..self }
     }
 
     /// Whether a linear fit, or one on your own basis, penalises columns scaled to unit variance.

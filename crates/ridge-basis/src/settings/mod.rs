@@ -1,6 +1,8 @@
 //! What to fit and how: the settings, and everything that runs them.
 
 pub(crate) mod builder;
+mod many;
+pub(crate) mod monotone;
 mod plan;
 pub(crate) mod run;
 pub(crate) mod scan;

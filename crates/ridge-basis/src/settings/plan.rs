@@ -25,7 +25,7 @@ impl Fit {
         let Self { basis, count, degree, range, width, scale, .. } = *self;
         if *self != (Self { basis, count, degree, range, width, scale, ..Self::new() }) {
             return Err(Error::NotApplicable {
-                setting: self.penalty_setting().unwrap_or("a setting of the bias, noise or solver"),
+                setting: self.penalty_setting().unwrap_or("a setting of the bias, noise, shape or solver"),
                 basis: "a basis without data",
             });
         }
@@ -154,10 +154,14 @@ impl Fit {
     pub(crate) fn given_periods(&self) -> Result<Option<&[f64]>, Error> {
         let too_many = |count: usize| Error::out_of_range("the number of periods", "at most 8", count as f64);
         const _: () = assert!(MAX_PERIODS == 8, "the message names the limit");
-        self.periods
-            .as_ref()
-            .map(|periods| periods.kept.get(..periods.count).ok_or(too_many(periods.count)))
-            .transpose()
+        match (&self.periods, self.shape) {
+            (Some(periods), Some(_)) if periods.count > 0 => Err(Error::conflict("period", "shape")),
+            (_, Some(_)) => Ok(Some(&[])),
+            (Some(periods), None) => {
+                periods.kept.get(..periods.count).ok_or(too_many(periods.count)).map(Some)
+            }
+            (None, None) => Ok(None),
+        }
     }
 
     pub(crate) fn method(&self, standardize_by_default: bool) -> Result<Method, Error> {

@@ -41,6 +41,7 @@ impl Over {
 
 /// The values of a scan. What is left out is chosen to show the optimum.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Sweep {
     /// The first value.
     pub from: Option<f64>,
@@ -87,13 +88,20 @@ impl Fit {
             Over::Alpha => self.alpha.is_some(),
             Over::Lambda => self.lambda.is_some(),
         };
+        if is_given {
+            return Err(Error::conflict(over.name(), "this scan"));
+        }
+        let request = self.request();
         let refused = [
-            (is_given, over.name()),
             (self.ard, "ard"),
-            (!self.request().is_plain(), "a noise or a logarithmic scale"),
+            (request.noise.is_some_and(|noise| !noise.is_plain()), "any noise but constant"),
+            (request.log_x == Some(true), "log-x"),
+            (request.log_y == Some(true), "log-y"),
+            (self.shape.is_some(), "a shape"),
         ];
         if let Some((_, setting)) = refused.into_iter().find(|(given, _)| *given) {
-            return Err(Error::conflict(setting, "this scan"));
+            const SCAN: &str = "a scan, which compares plain fits; leave it out, or fit each value in turn";
+            return Err(Error::NotApplicable { setting, basis: SCAN });
         }
         let base = self.basis(self.at(over, 1.0).kind(columns));
         let plan = |settings: &Self| match settings.plan(columns)? {
@@ -172,6 +180,15 @@ impl Fit {
 }
 
 impl Sweep {
+    /// The values `from` one `to` another in so many `steps`. Each may be `None`.
+    pub fn new(
+        from: impl Into<Option<f64>>,
+        to: impl Into<Option<f64>>,
+        steps: impl Into<Option<usize>>,
+    ) -> Self {
+        Self { from: from.into(), to: to.into(), steps: steps.into() }
+    }
+
     fn values(self, over: Over, usual_from: f64, usual_to: f64) -> Result<Vec<f64>, Error> {
         let from = self.from.unwrap_or(usual_from.min(self.to.unwrap_or(f64::INFINITY)));
         let to = self.to.unwrap_or(usual_to.max(from));

@@ -153,6 +153,9 @@ impl<B: Basis + Clone> Regression<B> {
                 basis: "a stream",
             });
         }
+        if settings.shape.is_some() {
+            return Err(Error::NotApplicable { setting: "a shape", basis: "a stream" });
+        }
         let mut method = settings.method_for_given_basis()?;
         if method.solver == Solver::Auto {
             method.solver = self.solver;

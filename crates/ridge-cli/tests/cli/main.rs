@@ -1,5 +1,6 @@
 //! The command as a user meets it.
 
+mod answers;
 mod documented;
 mod outputs;
 mod pipes;

@@ -64,7 +64,13 @@ fn a_saved_model_answers_every_question() {
         ),
         ("--grid 3 --derivative 1", "x,mean,sd,lower,upper", &[0.0, 1.0, 0.0, 1.0, 1.0]),
         ("--integral 0:1", "from,to,mean,sd,lower,upper", &[0.0, 1.0, 1.0 / 6.0, 0.0, 1.0 / 6.0, 1.0 / 6.0]),
-        ("--peaks", "x,x_sd,mean,sd", &[0.5, 0.0, 0.25, 0.0]),
+        (
+            "--peaks",
+            "x,x_sd,mean,sd,height,height_sd,width,width_sd,area,area_sd",
+            &[0.5, 0.0, 0.25, 0.0, 0.25, 0.0, 0.5f64.sqrt(), 0.0, 1.0 / 6.0, 0.0],
+        ),
+        ("--solve 0.1875", "y,x,x_sd,lower,upper", &[0.1875, 0.25, 0.0, 0.25, 0.25]),
+        ("--at 0.5 --baseline peaks", "x,mean,sd,lower,upper", &[0.5, 0.0, 0.0, 0.0, 0.0]),
     ] {
         let (printed, warnings) = folder.run(&format!("predict m.json {question}"));
         assert_eq!((printed.lines().next(), &*warnings), (Some(header), ""));
@@ -131,6 +137,14 @@ fn bad_usage_is_status_two_and_bad_input_status_one() {
         ("predict m.json --at 1 --peaks", 2, "--peaks"),
         ("fit sine.csv --level 95", 2, "0.95"),
         ("predict m.json --peaks --level 0.9", 2, "--level"),
+        ("fit sine.csv --derivative 1", 2, "--peaks"),
+        ("fit sine.csv --at 1 --readings 2", 2, "readings"),
+        ("fit sine.csv --solve 0 --readings 2 --derivative 1", 2, "readings"),
+        ("fit sine.csv --peaks --baseline dips", 2, "baseline"),
+        ("fit sine.csv sine.csv --lambda -1", 2, "lambda"),
+        ("fit - -", 2, "standard input"),
+        ("scan sine.csv --over degree --noise robust", 2, "any noise but constant does not apply to a scan"),
+        ("read sine.csv --by x", 1, "one curve"),
         ("fit sine.csv --save - --out -", 2, "standard output"),
         ("fit sine.csv --save - --json", 2, "--json"),
         ("predict - -", 2, "standard input"),

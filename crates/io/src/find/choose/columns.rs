@@ -91,7 +91,7 @@ impl<'a> Columns<'a> {
 
     /// The entry of `-x`: one name, or a list of names and ranges.
     pub(super) fn resolve_list(&self, entry: &str, picks: &mut Vec<Pick>) -> Result<(), Error> {
-        let is_name = |text: &str| self.named_exactly(text.trim()).is_some();
+        let is_name = |text: &str| self.named_caselessly(text.trim()).is_some();
         let is_position = |text: &str| text.trim().parse::<usize>().is_ok();
         let items = if is_name(entry) { vec![entry] } else { entry.split(',').collect() };
         for item in items {
@@ -110,6 +110,15 @@ impl<'a> Columns<'a> {
         Ok(())
     }
 
+    /// The entries of a flag that takes a list, but not the row's number.
+    pub(super) fn resolve_all(&self, entries: &[String]) -> Result<Vec<usize>, Error> {
+        let mut picks = Vec::new();
+        entries.iter().try_for_each(|entry| self.resolve_list(entry, &mut picks))?;
+        let column =
+            |pick| if let Pick::Column(column) = pick { Ok(column) } else { self.resolve(Column::ROW) };
+        picks.into_iter().map(column).collect()
+    }
+
     /// The row's number, unless a column has that name.
     pub(super) fn row_number(&self) -> Result<Pick, Error> {
         match self.named_caselessly(Column::ROW) {
@@ -121,7 +130,10 @@ impl<'a> Columns<'a> {
     pub(super) fn describe(&self, column: usize, fallback: String) -> Column {
         let header = &self.table.header;
         let name = header.name(column).unwrap_or(fallback);
-        Column { name, kind: self.table.kind(column), position: column + 1, header: header.bare_name(column) }
+        Column {
+            header: header.bare_name(column),
+            ..Column::named(name, self.table.kind(column), column + 1)
+        }
     }
 
     pub(super) fn label(&self, column: usize) -> String {

@@ -12,12 +12,12 @@ use crate::{Error, Kind};
 const MOST_WARNINGS: usize = 3;
 
 pub(super) fn fill(columns: &Columns, picks: &mut Picks) -> Result<(), Error> {
-    let (lacks_x, lacks_y) = (picks.x.is_empty(), picks.y.is_none());
+    let (lacks_x, lacks_y) = (picks.x.is_empty(), picks.y.is_empty());
     if !lacks_x && !lacks_y {
         return Ok(());
     }
     check_layout(columns, picks)?;
-    if lacks_x && is_one_column(columns) {
+    if lacks_x && is_one_column(columns, picks.by) {
         picks.x.push(Pick::RowNumber);
     }
     let free = free_columns(columns, picks)?;
@@ -28,9 +28,9 @@ pub(super) fn fill(columns: &Columns, picks: &mut Picks) -> Result<(), Error> {
     if lacks_y {
         // A second column of dates or times is hardly ever what was measured.
         let number = rest.clone().find(|&column| columns.table.kind(column) == Kind::Number);
-        picks.y = Some(number.or(rest.next()).ok_or_else(|| columns.too_few())?);
+        picks.y.push(number.or(rest.next()).ok_or_else(|| columns.too_few())?);
     }
-    if let ([Pick::Column(x)], Some(y)) = (&picks.x[..], picks.y)
+    if let ([Pick::Column(x)], &[y]) = (&picks.x[..], &picks.y[..])
         && lacks_x
         && lacks_y
         && free.len() > 2
@@ -38,7 +38,7 @@ pub(super) fn fill(columns: &Columns, picks: &mut Picks) -> Result<(), Error> {
     {
         return Err(Error::UnlikelyColumns { reason, columns: columns.listing() });
     }
-    let last_default = if lacks_y { picks.y } else { picks.x_columns().next() };
+    let last_default = if lacks_y { picks.y.first().copied() } else { picks.x_columns().next() };
     note_passed_over(columns, last_default.unwrap_or(0), picks);
     Ok(())
 }
@@ -53,9 +53,9 @@ pub(super) fn take_first_two(columns: &Columns, picks: &mut Picks) -> Result<(),
         last_default = free.next().ok_or_else(|| columns.too_few())?;
         picks.x.push(Pick::Column(last_default));
     }
-    if picks.y.is_none() {
+    if picks.y.is_empty() {
         last_default = free.next().ok_or_else(|| columns.too_few())?;
-        picks.y = Some(last_default);
+        picks.y.push(last_default);
     }
     note_passed_over(columns, last_default, picks);
     Ok(())
@@ -65,7 +65,7 @@ fn check_layout(columns: &Columns, picks: &Picks) -> Result<(), Error> {
     if picks.x.is_empty() && columns.lies_in_rows() {
         return Err(Error::SeriesInRows { columns: columns.bare_listing() });
     }
-    match layout::wrapping(columns.table).filter(|_| picks.y.is_none()) {
+    match layout::wrapping(columns.table).filter(|_| picks.y.is_empty()) {
         Some(layout) => {
             Err(Error::SeveralPointsOnALine { layout, hint: ", or give -x and -y if they are columns" })
         }
@@ -73,25 +73,28 @@ fn check_layout(columns: &Columns, picks: &Picks) -> Result<(), Error> {
     }
 }
 
-/// Whether there is a column of numbers and no other, not even one that is not understood.
-fn is_one_column(columns: &Columns) -> bool {
+/// Whether there is a column of numbers and no other, not even one that is not understood, but
+/// for the one that the rows are grouped `by`.
+fn is_one_column(columns: &Columns, by: Option<usize>) -> bool {
     let tallies = &columns.table.tallies;
     let is_used = |&column: &usize| {
         columns.is_named(column) || tallies.get(column).is_some_and(|tally| !tally.is_empty())
     };
-    let mut used = (0..columns.width()).filter(is_used);
+    let mut used = (0..columns.width()).filter(is_used).filter(|&column| by != Some(column));
     used.next().is_some_and(|only| columns.table.kind(only) == Kind::Number) && used.next().is_none()
 }
 
 /// The columns of data that no flag names, less those that only keep count of the rows.
 fn free_columns(columns: &Columns, picks: &mut Picks) -> Result<Vec<usize>, Error> {
-    let needed = usize::from(picks.x.is_empty()) + usize::from(picks.y.is_none());
+    let needed = usize::from(picks.x.is_empty()) + usize::from(picks.y.is_empty());
     let taken: HashSet<_> = picks.columns().collect();
     let mut free: Vec<_> = columns.data_columns().filter(|column| !taken.contains(column)).collect();
 
     for column in beside_timestamp(columns, picks) {
         let is_number = |&other: &usize| other != column && columns.table.kind(other) == Kind::Number;
-        if free.contains(&column) && free.len() > needed && (picks.y.is_some() || free.iter().any(is_number))
+        if free.contains(&column)
+            && free.len() > needed
+            && (!picks.y.is_empty() || free.iter().any(is_number))
         {
             free.retain(|&other| other != column);
             if columns.is_named(column) && !is_called_counter(columns, column) {
@@ -124,7 +127,7 @@ fn beside_timestamp(columns: &Columns, picks: &Picks) -> Vec<usize> {
     let Some(timestamp) = columns.data_columns().find(|&column| is_timestamp(columns, column)) else {
         return Vec::new();
     };
-    if picks.y == Some(timestamp) {
+    if picks.y.contains(&timestamp) {
         return Vec::new();
     }
     let is_identifier = |&column: &usize| {
@@ -141,7 +144,7 @@ fn beside_timestamp(columns: &Columns, picks: &Picks) -> Vec<usize> {
 /// Dates, or times in order. Other times are measurements, such as those of laps.
 fn is_timestamp(columns: &Columns, column: usize) -> bool {
     match columns.table.kind(column) {
-        Kind::Number => false,
+        Kind::Number | Kind::Level => false,
         Kind::Date => true,
         Kind::Time | Kind::Duration => is_ordered(&columns.table.sample.column(column)),
     }

@@ -10,12 +10,15 @@ use std::collections::HashSet;
 use self::columns::{Columns, Pick};
 use super::{Candidate, Request};
 use crate::medium::Medium;
+use crate::options::invalid;
 use crate::{Column, Error, Kind};
 
 pub(super) struct Choice {
-    /// What to scan: the x columns, then y and σ where wanted. There is at least one.
+    /// What to scan: the x columns, then those of y, the group and σ where wanted. There is at least one.
     pub(super) columns: Vec<Column>,
     pub(super) x_count: usize,
+    pub(super) y_count: usize,
+    pub(super) has_sigma: bool,
     /// Where the row's number goes among the x columns.
     pub(super) row_number_at: Option<usize>,
     /// The two x columns are a date and its time of day, to be read as one.
@@ -25,12 +28,23 @@ pub(super) struct Choice {
     pub(super) warnings: Vec<String>,
 }
 
+impl Choice {
+    /// How many values a row has in each block of the scan: x; y and the group; σ.
+    pub(super) fn widths(&self) -> [usize; 3] {
+        let sigma = usize::from(self.has_sigma);
+        [self.x_count, self.columns.len() - self.x_count - sigma, sigma]
+    }
+}
+
 /// The choice while it is being made. Columns count from 0.
 #[derive(Default)]
 struct Picks {
     x: Vec<Pick>,
-    y: Option<usize>,
+    y: Vec<usize>,
+    by: Option<usize>,
     sigma: Option<usize>,
+    /// The columns that are read as levels.
+    levels: Vec<usize>,
     is_provisional: bool,
     warnings: Vec<String>,
 }
@@ -41,7 +55,7 @@ impl Picks {
     }
 
     fn columns(&self) -> impl Iterator<Item = usize> {
-        self.x_columns().chain(self.y).chain(self.sigma)
+        self.x_columns().chain(self.y.iter().copied()).chain(self.by).chain(self.sigma)
     }
 }
 
@@ -51,13 +65,19 @@ pub(super) fn choose(table: &Candidate, request: &Request, medium: Medium) -> Re
     for entry in &options.x {
         columns.resolve_list(entry, &mut picks.x)?;
     }
-    picks.y = options.y.as_deref().map(|name| columns.resolve(name)).transpose()?;
+    picks.y = columns.resolve_all(options.y.as_slice())?;
+    picks.by = options.by.as_deref().map(|name| columns.resolve(name)).transpose()?;
+    picks.levels = columns.resolve_all(&options.levels)?;
     picks.sigma = options.sigma.as_deref().map(|name| columns.resolve(name)).transpose()?;
     match request.model {
         Some(model) => take_model(&columns, model, &mut picks)?,
         None if options.first_two_columns => defaults::take_first_two(&columns, &mut picks)?,
         None => defaults::fill(&columns, &mut picks)?,
     }
+    if let Some(&column) = picks.levels.iter().find(|&&column| !picks.x.contains(&Pick::Column(column))) {
+        return Err(invalid(&columns.label(column), "one of the x columns, so it cannot be read as levels"));
+    }
+    picks.levels.extend(picks.by);
     check(&columns, &picks)?;
     check_kinds(&columns, &picks, request.model.unwrap_or_default())?;
     Ok(describe(&columns, picks))
@@ -71,7 +91,7 @@ fn take_model(columns: &Columns, model: &[Column], picks: &mut Picks) -> Result<
     }
     // Only a column can show which lines are rows.
     if picks.columns().next().is_none() {
-        picks.y = Some(columns.data_columns().next().ok_or_else(|| columns.too_few())?);
+        picks.y.push(columns.data_columns().next().ok_or_else(|| columns.too_few())?);
     }
     Ok(())
 }
@@ -88,6 +108,7 @@ fn check(columns: &Columns, picks: &Picks) -> Result<(), Error> {
         }
         if let Some(tally) = columns.table.tallies.get(column).filter(|tally| tally.values() == 0)
             && let Some(cell) = tally.first_text.as_deref().cloned()
+            && !picks.levels.contains(&column)
         {
             return Err(Error::TextColumn { column: columns.label(column), cell, hint: columns.hint() });
         }
@@ -114,7 +135,7 @@ fn describe(columns: &Columns, mut picks: Picks) -> Choice {
     let clock = picks
         .x_columns()
         .next()
-        .filter(|&date| is_one_x && columns.has_clock_beside(date))
+        .filter(|&date| is_one_x && columns.has_clock_beside(date) && !picks.levels.contains(&date))
         .map(|date| date + 1);
     let clock = clock.filter(|&clock| picks.columns().all(|column| column != clock));
     picks.x.extend(clock.map(Pick::Column));
@@ -123,12 +144,19 @@ fn describe(columns: &Columns, mut picks: Picks) -> Choice {
     let mut described: Vec<_> =
         picks.x_columns().map(|column| columns.describe(column, x_name(column))).collect();
     let x_count = described.len();
-    described.extend(picks.y.map(|column| columns.describe(column, "y".to_owned())));
+    let y_name = |column: usize| if picks.y.len() == 1 { "y".to_owned() } else { format!("y{}", column + 1) };
+    described.extend(picks.y.iter().map(|&column| columns.describe(column, y_name(column))));
+    described.extend(picks.by.map(|column| columns.describe(column, "group".to_owned())));
+    for column in described.iter_mut().filter(|column| picks.levels.contains(&(column.position - 1))) {
+        column.kind = Kind::Level;
+    }
     let sigma = picks.sigma.map(|column| columns.describe(column, "sigma".to_owned()));
     described.extend(sigma.map(|sigma| Column { kind: Kind::Number, ..sigma }));
     Choice {
         columns: described,
         x_count,
+        y_count: picks.y.len(),
+        has_sigma: picks.sigma.is_some(),
         row_number_at: picks.x.iter().position(|&pick| pick == Pick::RowNumber),
         joins_clock: clock.is_some(),
         is_provisional: picks.is_provisional,

@@ -3,6 +3,7 @@
 use super::batch::{Batch, Oddity, Run, Sorted, Words};
 use crate::find::choose::Choice;
 use crate::find::convention::Evidence;
+use crate::levels::Levels;
 use crate::source::LineMap;
 use crate::{Error, Kind, Place};
 
@@ -75,8 +76,10 @@ pub(super) struct Stretch {
 }
 
 pub(crate) struct Assembly {
-    x_count: usize,
-    width: usize,
+    widths: [usize; 3],
+    /// Where in a row the columns of levels are.
+    level_places: Vec<usize>,
+    pub(super) levels: Levels,
     pub(super) x_kind: Kind,
     /// x, y and σ of every stretch.
     pub(super) values: [Vec<f64>; 3],
@@ -92,8 +95,11 @@ pub(crate) struct Assembly {
 impl Assembly {
     pub(super) fn new(choice: &Choice) -> Self {
         Self {
-            x_count: choice.x_count,
-            width: choice.columns.len(),
+            widths: choice.widths(),
+            level_places: (0..choice.columns.len())
+                .filter(|&at| choice.columns[at].kind == Kind::Level)
+                .collect(),
+            levels: Levels::default(),
             x_kind: choice.columns[0].kind,
             values: Default::default(),
             stretches: Vec::new(),
@@ -106,6 +112,7 @@ impl Assembly {
 
     /// Takes the next batch, leaving it empty for use again.
     pub(crate) fn add(&mut self, batch: &mut Batch) -> Result<(), Error> {
+        self.recode(batch);
         self.add_values(&batch.values)?;
         batch.values.clear();
         for (line, sorted) in batch.sorted.drain(..) {
@@ -133,18 +140,24 @@ impl Assembly {
         }
     }
 
-    fn add_values(&mut self, values: &[f64]) -> Result<(), Error> {
-        let rows = values.chunks_exact(self.width);
-        let [x, others @ ..] = &mut self.values;
-        grow(x, rows.len() * self.x_count)?;
-        match self.x_count {
-            0 => {}
-            1 => x.extend(rows.clone().map(|row| row[0])),
-            count => rows.clone().for_each(|row| x.extend_from_slice(&row[..count])),
+    /// Each batch has coded its levels by itself, so that no thread waits for another.
+    fn recode(&mut self, batch: &mut Batch) {
+        let (codes, width) = (self.levels.absorb(&mut batch.levels), self.widths.iter().sum());
+        for &place in &self.level_places {
+            batch.values.iter_mut().skip(place).step_by(width).for_each(|code| *code = codes[*code as usize]);
         }
-        for (values, index) in others.iter_mut().zip(self.x_count..self.width) {
-            grow(values, rows.len())?;
-            values.extend(rows.clone().map(|row| row[index]));
+    }
+
+    fn add_values(&mut self, values: &[f64]) -> Result<(), Error> {
+        let (rows, mut start) = (values.chunks_exact(self.widths.iter().sum()), 0);
+        for (block, width) in self.values.iter_mut().zip(self.widths) {
+            grow(block, rows.len() * width)?;
+            match width {
+                0 => {}
+                1 => block.extend(rows.clone().map(|row| row[start])),
+                _ => rows.clone().for_each(|row| block.extend_from_slice(&row[start..start + width])),
+            }
+            start += width;
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use crate::cell::Clue;
 use crate::find::convention::Evidence;
+use crate::levels::Levels;
 use crate::{Error, Place, Quote};
 
 /// What a row, or a run of good rows, turned out to be. Blank lines and most comments leave no trace.
@@ -61,6 +62,8 @@ pub(crate) struct Batch {
     pub(super) sorted: Vec<(usize, Sorted)>,
     /// The chosen values of each row of data, row after row.
     pub(crate) values: Vec<f64>,
+    /// What the codes among those values stand for.
+    pub(super) levels: Levels,
     /// The clues of the row in hand, by column. It is here to be allocated once.
     pub(super) clues: Vec<(usize, Clue)>,
 }

@@ -16,12 +16,14 @@ use super::choose::Choice;
 use super::convention::Evidence;
 use super::{Candidate, Grid};
 use crate::cell::Convention;
+use crate::levels::Levels;
 use crate::source::LineMap;
 use crate::{Error, ReadOptions};
 
 pub(super) struct Scanned {
-    /// x, y and σ.
+    /// The blocks of [`Choice::widths`], row after row.
     pub(super) values: [Vec<f64>; 3],
+    pub(super) levels: Levels,
     pub(super) lines: LineMap,
     /// The number of each row in the table, in which skipped rows count too.
     pub(super) row_numbers: LineMap,

@@ -1,18 +1,20 @@
 //! Sorting a row by its chosen cells, with no regard to the rows around it.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use super::batch::{Batch, Oddity, Run, Sorted, Words};
-use crate::cell::{CellReader, Clue, Content, Convention, is_summary_label, resembles_number};
+use crate::cell::{CellReader, Clue, Content, Convention, Value, is_summary_label, resembles_number};
 use crate::find::Candidate;
 use crate::find::choose::Choice;
 use crate::find::survey::{Tally, is_new_caption, mentions};
 use crate::medium::Medium;
 use crate::row::{Raw, Row};
-use crate::{Column, Decimal, Delimiter, Error, Quote, ReadOptions};
+use crate::{Column, Decimal, Delimiter, Error, Kind, Quote, ReadOptions};
 
 pub(crate) struct Plan<'a> {
     pub(crate) columns: &'a [Column],
+    /// Where the y columns are among those. A row needs a value in only one of them.
+    y_places: Range<usize>,
     pub(crate) has_sigma: bool,
     pub(crate) reader: CellReader<'a>,
     pub(crate) lines: RangeInclusive<usize>,
@@ -46,7 +48,8 @@ impl<'a> Plan<'a> {
         };
         Self {
             columns: &choice.columns,
-            has_sigma: options.sigma.is_some(),
+            y_places: choice.x_count..choice.x_count + choice.y_count,
+            has_sigma: choice.has_sigma,
             reader: CellReader::new(convention, &options.missing),
             lines: options.lines(medium),
             width: table.width(),
@@ -118,8 +121,17 @@ impl<'a> Plan<'a> {
         let start = batch.values.len();
         batch.clues.clear();
         let is_header = self.table.header.rows.iter().any(|header| header.line == row.line);
-        for column in self.columns {
+        let mut spare_y = self.y_places.len().saturating_sub(1);
+        for (place, column) in self.columns.iter().enumerate() {
             match self.content(row, column) {
+                Content::Value(_) if !is_header && column.kind == Kind::Level => {
+                    let name = row.get(column.position - 1).map(Raw::shown).unwrap_or_default();
+                    batch.values.push(batch.levels.code(&name));
+                }
+                Content::Missing if !is_header && spare_y > 0 && self.y_places.contains(&place) => {
+                    batch.values.push(f64::NAN);
+                    spare_y -= 1;
+                }
                 Content::Value(value) if !is_header => {
                     batch.values.push(value.number);
                     batch.clues.extend(value.clue.map(|clue| (column.position - 1, clue)));
@@ -149,6 +161,13 @@ impl<'a> Plan<'a> {
     /// A value of another kind or currency than its column's is text.
     fn content(&self, row: &Row, column: &Column) -> Content {
         let index = column.position - 1;
+        if column.kind == Kind::Level {
+            return match row.get(index).filter(|raw| !self.reader.is_missing_level(raw)) {
+                Some(Raw::Uncalculated) => Content::Uncalculated,
+                Some(_) => Content::Value(Value::new(Kind::Level, 0.0)),
+                None => Content::Missing,
+            };
+        }
         let currency = || self.table.tallies.get(index).and_then(Tally::currency);
         match row.get(index).map(|raw| self.reader.read(raw, Some(column.kind))) {
             Some(Content::Value(value)) if !value.kind.agrees_with(column.kind) => Content::Text,
@@ -200,17 +219,21 @@ impl<'a> Plan<'a> {
 
     /// A row in which some chosen cell is no value.
     fn sort_odd(&self, row: &Row, is_header: bool) -> Sorted {
-        let contents: Vec<_> = self.columns.iter().map(|column| self.content(row, column)).collect();
+        // Any word is a level, so it shows nothing of what the row is.
+        let (columns, contents): (Vec<_>, Vec<_>) = (self.columns.iter())
+            .map(|column| (column, self.content(row, column)))
+            .filter(|(column, content)| column.kind != Kind::Level || !matches!(content, Content::Value(_)))
+            .unzip();
         let holding = |wanted: Content| {
-            let pairs = self.columns.iter().zip(&contents);
+            let pairs = columns.iter().copied().zip(&contents);
             pairs.filter_map(move |(column, content)| (*content == wanted).then_some(column))
         };
-        let starts_with_value = match self.columns {
+        let starts_with_value = match columns[..] {
             // With one column chosen, the row's first cell says what x would.
             [only] => row.cells.first().is_some_and(|(column, raw)| {
                 column + 1 < only.position && self.reader.read(raw, None).is_value()
             }),
-            _ => matches!(contents[0], Content::Value(_)),
+            _ => matches!(contents.first(), Some(Content::Value(_))),
         };
         let has_value =
             starts_with_value || contents.iter().any(|content| matches!(content, Content::Value(_)));

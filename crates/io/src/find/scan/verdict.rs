@@ -18,7 +18,7 @@ pub(super) fn table_of(
     choice: &Choice,
     medium: Medium,
 ) -> Result<Scanned, Error> {
-    let Assembly { mut values, mut stretches, x_kind, .. } = assembly;
+    let Assembly { mut values, mut stretches, x_kind, levels, .. } = assembly;
     let mut flawed =
         stretches.iter_mut().filter(|stretch| stretch.overlaps(surveyed) && !stretch.is_above(surveyed));
     if let Some(flaw) = flawed.find_map(|stretch| stretch.flaw.take()) {
@@ -44,15 +44,13 @@ pub(super) fn table_of(
     }
     warnings.extend(table.drop_summary(medium));
     warnings.extend(table.warnings());
-    for (values, width) in
-        values.iter_mut().zip([choice.x_count, 1, 1]).filter(|(values, _)| !values.is_empty())
-    {
+    for (values, width) in values.iter_mut().zip(choice.widths()).filter(|(values, _)| !values.is_empty()) {
         values.truncate((table.offset + table.rows()) * width);
         values.drain(..table.offset * width);
         values.shrink_to_fit();
     }
     let Stretch { lines, row_numbers, skipped, evidence, .. } = table;
-    Ok(Scanned { values, lines, row_numbers, skipped: skipped.rows, evidence, warnings })
+    Ok(Scanned { values, levels, lines, row_numbers, skipped: skipped.rows, evidence, warnings })
 }
 
 /// Refuses if another stretch may be the table that was meant, and warns of any that are left out.

@@ -103,7 +103,7 @@ impl<'a> Survey<'a> {
         // A few names tell the table, and thousands would be slow to look for.
         const MOST_NAMES: usize = 16;
         let options = request.options;
-        let flags = options.y.iter().chain(&options.sigma).chain(&options.x);
+        let flags = options.by.iter().chain(&options.y).chain(&options.sigma).chain(&options.x);
         let model = request.model.into_iter().flatten().filter_map(|column| column.header.as_deref());
         let names = flags.flat_map(|flag| flag.split(',')).chain(model).take(MOST_NAMES);
         Self {

@@ -67,7 +67,7 @@ impl Tally {
 
     fn add_value(&mut self, value: Value) {
         match value.kind {
-            Kind::Number => self.numbers += 1,
+            Kind::Number | Kind::Level => self.numbers += 1,
             Kind::Date => self.dates += 1,
             Kind::Time | Kind::Duration => self.times += 1,
         }
