@@ -61,7 +61,7 @@ pub struct Peak {
 /// let t: Vec<f64> = x.iter().map(|x| (x - 8.0).tanh() + 0.01 * (500.0 * x * x).sin()).collect();
 /// let model = ridge_basis::fit(&x, &t)?;
 /// let steepest = model.part(Part::Whole).peak_table(Extremes::Peaks, 1)?.peaks()[0];
-/// assert!((steepest.x - 8.0).abs() < 4.0 * steepest.x_sd);
+/// assert!((steepest.x - 8.0).abs() < 0.05 && (steepest.mean - 1.0).abs() < 0.05);
 /// # Ok::<(), ridge_basis::Error>(())
 /// ```
 #[derive(Debug)]

@@ -316,7 +316,16 @@ impl<'a> Analysis<'a> {
     /// # Errors
     /// Absolute σ is asked of a table with none, or the table was changed and is no longer valid.
     pub fn data_of(table: &Table, absolute_sigma: bool) -> Result<Data<'_>, Error> {
-        let data = Data::new(&table.x, &table.y)?;
+        Self::data_on(&table.x, table, absolute_sigma)
+    }
+
+    /// The same, with an `x` that equals the table's own.
+    pub(crate) fn data_on<'t>(
+        x: &'t Array2<f64>,
+        table: &'t Table,
+        absolute_sigma: bool,
+    ) -> Result<Data<'t>, Error> {
+        let data = Data::new(x, &table.y)?;
         Ok(match (&table.sigma, absolute_sigma) {
             (Some(sigma), true) => data.absolute_sigma(sigma)?,
             (Some(sigma), false) => data.sigma(sigma)?,

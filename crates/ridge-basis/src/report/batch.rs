@@ -13,6 +13,7 @@ use super::results::{Field, Results, add_notes};
 use crate::error::Error;
 use crate::questions::interval::Level;
 use crate::settings::builder::Fit;
+use crate::settings::many::are_equal;
 
 /// The curves of a workbook share so many points, which is half of what a sheet holds.
 const POINTS_IN_ALL: usize = 1 << 19;
@@ -77,7 +78,9 @@ impl<'a> Batch<'a> {
     ) -> Result<Self, Error> {
         let start = Instant::now();
         let rows_of = |table: &'a Table| {
-            (table.source.curve(), Analysis::data_of(table, absolute_sigma).map(|data| (table, data)))
+            // Curves that share one array of x find it in the cache.
+            let x = if are_equal(tables[0].x.view(), table.x.view()) { &tables[0].x } else { &table.x };
+            (table.source.curve(), Analysis::data_on(x, table, absolute_sigma).map(|data| (table, data)))
         };
         let (sound, mut failures) = sort_out(tables.par_iter().map(rows_of).collect::<Vec<_>>())?;
         let (tables, rows): (Vec<_>, Vec<_>) = sound.into_iter().unzip();

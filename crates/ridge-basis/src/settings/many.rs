@@ -1,6 +1,6 @@
 //! Many curves under the same settings, on all threads.
 
-use ndarray::{AsArray, Ix2};
+use ndarray::{ArrayView2, AsArray, Ix2};
 use rayon::prelude::*;
 use ridge_basis_evidence::{Given, Method, Shape};
 use ridge_basis_ridge::{Data, Points};
@@ -79,12 +79,15 @@ impl Fit {
 
 fn have_one_design(one: &Data, other: &Data) -> bool {
     let is_plain = |data: &Data| data.root_weights(0..0).is_none() && data.correlation().is_none();
-    let is_same_x = || match (one.x().to_slice(), other.x().to_slice()) {
-        // With no early exit, the comparison runs on vectors.
-        (Some(one), Some(other)) => {
-            std::ptr::eq(one, other) || one.iter().zip(other).fold(true, |all, (a, b)| all & (a == b))
+    is_plain(one) && is_plain(other) && are_equal(one.x(), other.x())
+}
+
+/// `==`, which costs nothing for two views of one array, and otherwise runs on vectors.
+pub(crate) fn are_equal(one: ArrayView2<f64>, other: ArrayView2<f64>) -> bool {
+    match (one.to_slice(), other.to_slice()) {
+        (Some(left), Some(right)) if one.dim() == other.dim() => {
+            std::ptr::eq(left, right) || left.iter().zip(right).fold(true, |all, (a, b)| all & (a == b))
         }
-        _ => one.x() == other.x(),
-    };
-    is_plain(one) && is_plain(other) && one.x().dim() == other.x().dim() && is_same_x()
+        _ => one == other,
+    }
 }

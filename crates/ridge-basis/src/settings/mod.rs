@@ -1,7 +1,7 @@
 //! What to fit and how: the settings, and everything that runs them.
 
 pub(crate) mod builder;
-mod many;
+pub(crate) mod many;
 pub(crate) mod monotone;
 mod plan;
 pub(crate) mod run;
