@@ -91,6 +91,8 @@ pub(super) const AGAINST_POWER: f64 = 2.5;
 pub(super) const AGAINST_CYCLE: f64 = 4.5;
 /// Correlated noise reaches over at most this share of the range. What is slower is the curve.
 pub(super) const LONGEST_NOISE: f64 = 1.0 / 15.0;
+/// Beside a wiggly curve, a correlation is tried again at so many times its length.
+pub(super) const SLOWER: f64 = 8.0;
 /// A curve that wanders keeps detail down to this share of the range. On more rows, the rest is noise.
 pub(super) const FINEST_WANDER: f64 = 1.0 / 1024.0;
 /// Residuals call for a correlation if it adds this to their log likelihood. It is about half of its price.

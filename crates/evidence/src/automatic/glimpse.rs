@@ -59,10 +59,11 @@ fn from_stretch(whole: &Setting, rows: Rows) -> Option<Outset> {
         sampling: Sampling::of(rows.x),
         warps: Vec::new(),
     };
-    // What is too slow to be noise here may be noise in the whole.
-    let found = search(&setting, Outset { longest_noise: f64::INFINITY, ..Outset::plain(&setting) }).ok()?;
+    let found = search(&setting, Outset { is_stretch: true, ..Outset::plain(&setting) }).ok()?;
 
-    let correlation = found.noise.working().correlation.map(|own| lengthened(own, length));
+    // The stretch's trend has taken the slow part of a correlation, and from so short a start the whole's would.
+    let in_full = |own: Correlation| own.lengthened(1.0 + (own.length / (SHOWN_IN_FULL * length)).powi(2));
+    let correlation = found.noise.working().correlation.map(in_full);
     let mut outset = Outset { correlation, ..Outset::plain(whole) };
     outset.hypothesis.is_correlated = found.hypothesis.is_correlated;
     if given.is_none() && !found.hypothesis.periods.is_empty() {
@@ -82,16 +83,6 @@ fn from_stretch(whole: &Setting, rows: Rows) -> Option<Outset> {
             .extend((!found.hypothesis.has_steps).then(|| Hypothesis { has_steps: true, ..start.clone() }));
     }
     Some(outset)
-}
-
-/// The trend of a stretch of this `length` takes the slow part of a correlation, and from too short a start
-/// so would the trend of the whole. This gives it back, and leaves what neighbours differ by as it is.
-fn lengthened(Correlation { length: own, share }: Correlation, length: f64) -> Correlation {
-    let factor = 1.0 + (own / (SHOWN_IN_FULL * length)).powi(2);
-    Correlation {
-        length: factor * own,
-        share: (factor * share / (1.0 - share + factor * share)).min(share.max(0.9999)),
-    }
 }
 
 /// The periods that all the rows may hold. They fix each far more closely than a stretch does.

@@ -15,6 +15,7 @@ mod jumps;
 mod member;
 mod periodogram;
 mod problem;
+mod race;
 mod residuals;
 mod sampling;
 mod scout;

@@ -9,7 +9,7 @@ use ridge_basis_ridge::{Correlation, Evaluator, Quantity, Rows, parallel};
 
 use super::constants::{
     CORRELATED_RESIDUALS, CROWDED, FINEST_WANDER, HIDING_SHARE, LEVELS_DIFFER, LONGEST_NOISE, MANY_REPEATS,
-    MOST_CYCLES, RIVAL_GAIN, WIGGLY, WIGGLY_SHARE,
+    MOST_CYCLES, RIVAL_GAIN, SLOWER, WIGGLY, WIGGLY_SHARE,
 };
 use super::hypothesis::{Hypothesis, Level, Setting};
 use super::jumps;
@@ -25,22 +25,20 @@ pub(super) struct Outset {
     pub(super) correlation: Option<Correlation>,
     /// The hypotheses that are known to lose.
     pub(super) losers: Vec<Hypothesis>,
-    /// The share of the range beyond which a correlation is too slow to be noise.
-    pub(super) longest_noise: f64,
+    /// Whether the rows are one stretch of a long recording. What is too slow to be noise here may be noise there.
+    pub(super) is_stretch: bool,
 }
 
 impl Outset {
     /// From what the user asked for, and nothing more.
     pub(super) fn plain(setting: &Setting) -> Self {
-        let hypothesis = setting.plainest();
-        let longest_noise = if hypothesis.is_correlated { f64::INFINITY } else { LONGEST_NOISE };
-        Self { hypothesis, correlation: None, losers: Vec::new(), longest_noise }
+        Self { hypothesis: setting.plainest(), correlation: None, losers: Vec::new(), is_stretch: false }
     }
 }
 
 /// The likeliest hypothesis, fully fitted.
 pub(super) fn search<'a>(setting: &'a Setting<'a>, outset: Outset) -> Result<Settled<'a>, Error> {
-    let Outset { hypothesis: plainest, correlation, losers, longest_noise } = outset;
+    let Outset { hypothesis: plainest, correlation, losers, is_stretch } = outset;
     let start = correlation.unwrap_or_else(|| short_correlation(setting, &plainest));
     let best = Scouted::new(setting, plainest.clone(), Some(start), f64::NEG_INFINITY)?;
     let mut search = Search { setting, plainest, best, losers };
@@ -55,7 +53,11 @@ pub(super) fn search<'a>(setting: &'a Setting<'a>, outset: Outset) -> Result<Set
         search.try_cycles();
     }
     search.try_without();
-    search.finish(longest_noise)
+    if is_stretch {
+        search.try_slower();
+    }
+    let may_be_slow = is_stretch || setting.plainest().is_correlated;
+    search.finish(if may_be_slow { f64::INFINITY } else { LONGEST_NOISE })
 }
 
 /// Neighbours that correlate by a half: a start from which a correlation can grow or fade.
@@ -244,16 +246,30 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Fits the best hypothesis in full, and its rivals too unless that bears out the first look.
+    /// A wiggly curve takes the slow part of a correlation, and what it leaves then looks short. So the same
+    /// hypothesis is scouted again from a slow start.
+    fn try_slower(&mut self) {
+        let Scouted { noise, fitted, .. } = &self.best;
+        let Some(own) = noise.working().correlation.filter(|_| fitted.gamma > WIGGLY) else { return };
+        let bar = self.best.log_weight();
+        let slower = Scouted::new(self.setting, self.current(), Some(own.lengthened(SLOWER)), bar);
+        if let Some(slower) = slower.ok().filter(|slower| slower.log_weight() > bar) {
+            self.best = slower;
+        }
+    }
+
+    /// Fits the best hypothesis in full, and its rivals too unless that bears out the first look. A
+    /// correlation over more than the share `longest_noise` of the range is the curve's.
     fn finish(self, longest_noise: f64) -> Result<Settled<'a>, Error> {
         let (setting, mut rivals, first_look) = (self.setting, self.final_rivals(), self.best.log_weight());
         let longest = longest_noise * self.best.problem.ground.span.length();
-        let is_noise = |noise: &NoiseStack| {
-            noise.working().correlation.is_none_or(|correlation| correlation.length <= longest)
-        };
+        let is_noise =
+            |noise: &NoiseStack| noise.working().correlation.is_none_or(|own| own.length <= longest);
         let wandering = Hypothesis { wanders: true, ..self.current() };
-        let first = is_noise(&self.best.noise).then(|| settle(setting, self.best)).transpose()?;
+        let first =
+            is_noise(&self.best.noise).then(|| settle(setting, self.best, f64::NEG_INFINITY)).transpose()?;
         let first = first.filter(|settled| is_noise(&settled.noise));
+        let to_beat = first.as_ref().map_or(f64::NEG_INFINITY, Settled::log_weight);
         let mut bar = f64::NEG_INFINITY;
         match &first {
             Some(first) if first.is_simple() => rivals.clear(),
@@ -264,7 +280,7 @@ impl<'a> Search<'a> {
         let settle_rival = |rival: Hypothesis| {
             let start = short_correlation(setting, &rival);
             match Scouted::new(setting, rival, Some(start), bar) {
-                Ok(scouted) => (scouted.log_weight() >= bar).then(|| settle(setting, scouted)),
+                Ok(scouted) => (scouted.log_weight() >= bar).then(|| settle(setting, scouted, to_beat)),
                 Err(error) => Some(Err(error)),
             }
         };
@@ -308,14 +324,14 @@ impl<'a> Search<'a> {
 
 /// Fits a hypothesis in full. Ladders are judged on the working rows, and where those stand poorly for the
 /// real ones, they can lead the noise astray and end below the first look. Then one width does without them.
-fn settle<'a>(setting: &'a Setting<'a>, scouted: Scouted<'a>) -> Result<Settled<'a>, Error> {
+fn settle<'a>(setting: &'a Setting<'a>, scouted: Scouted<'a>, bar: f64) -> Result<Settled<'a>, Error> {
     let start = scouted.noise.working().correlation;
-    let settled = Settled::new(scouted, true)?;
+    let settled = Settled::new(scouted, true, bar)?;
     if settled.detail > 0.0 || settled.is_simple() {
         return Ok(settled);
     }
     let again = Scouted::new(setting, settled.hypothesis.clone(), start, f64::NEG_INFINITY)?;
-    let plain = Settled::new(again, false)?;
+    let plain = Settled::new(again, false, bar)?;
     Ok(if plain.log_weight() > settled.log_weight() { plain } else { settled })
 }
 

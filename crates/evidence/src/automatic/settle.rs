@@ -2,21 +2,16 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use super::constants::{
-    LAST_ROUND, LEFT_OUT, MOST_SINGLES, NEGLIGIBLE_WEIGHT, ROUNDS, ROUNDS_AFTER_GROWTH,
-    ROUNDS_BEFORE_VARYING, SCOUTED, SIMPLE, SINGLES_BY_ROWS, STEPS_A_ROUND,
-};
-use super::draft::{Draft, Round, joined};
+use super::constants::{LEFT_OUT, MOST_SINGLES, SIMPLE, SINGLES_BY_ROWS};
+use super::draft::Draft;
 use super::findings::Findings;
 use super::hypothesis::Hypothesis;
 use super::member::{Average, Candidate, Member, log_total};
 use super::problem::Problem;
+use super::race::{Marks, Runner, best_of, race, tempering};
 use super::scout::Scouted;
 use super::terms::ladder::Ladder;
 use super::terms::one_width::OneWidth;
-use super::terms::term::Revision;
 use super::widths::Widths;
 use crate::error::Error;
 use crate::noise::stack::NoiseStack;
@@ -35,48 +30,9 @@ pub(super) struct Settled<'a> {
     ln_prior: f64,
 }
 
-/// A draft, and how far it has come.
-struct Runner {
-    draft: Draft,
-    round: Option<Round>,
-    /// The round after which it stops, unless it grows or the noise changes.
-    last: usize,
-    /// What its last round added to its log weight.
-    gain: f64,
-}
-
-impl Runner {
-    fn round(&self) -> &Round {
-        self.round.as_ref().expect("every draft runs the first round")
-    }
-
-    fn log_weight(&self) -> f64 {
-        self.round().candidate.log_weight
-    }
-
-    /// Whether it can no longer earn a share of the average, beside a model of the `top` log weight.
-    fn is_beaten(&self, top: f64, problem: &Problem) -> bool {
-        top - self.log_weight() - problem.still_to_gain(self.gain) > NEGLIGIBLE_WEIGHT * tempering(problem)
-    }
-
-    fn run(&mut self, problem: &Problem, count: usize) -> Result<(), Error> {
-        if count > self.last {
-            return Ok(());
-        }
-        let round = self.draft.advance(problem, STEPS_A_ROUND, count < self.last)?;
-        self.last = match round.revision {
-            Revision::Grown => self.last.max(count + ROUNDS_AFTER_GROWTH).min(LAST_ROUND),
-            _ if round.is_settled => count,
-            _ => self.last,
-        };
-        let before = self.round.replace(round).map_or(f64::NEG_INFINITY, |old| old.candidate.log_weight);
-        self.gain = self.log_weight() - before;
-        Ok(())
-    }
-}
-
 impl<'a> Settled<'a> {
-    pub(super) fn new(scouted: Scouted<'a>, has_ladders: bool) -> Result<Self, Error> {
+    /// It stops early once its log weight cannot reach the `bar`.
+    pub(super) fn new(scouted: Scouted<'a>, has_ladders: bool, bar: f64) -> Result<Self, Error> {
         let Scouted { hypothesis, mut noise, mut problem, trend, others, round, fitted, is_steady, ln_prior } =
             scouted;
         let is_steady =
@@ -90,9 +46,8 @@ impl<'a> Settled<'a> {
         };
         let ladders = ladders.into_iter().map(|ladder| Draft::new(ladder, &others, noise_sd));
         let drafts = [Draft::new(trend.clone(), &others, noise_sd)].into_iter().chain(ladders);
-        let mut runners: Vec<_> =
-            drafts.map(|draft| Runner { draft, round: None, last: ROUNDS, gain: f64::INFINITY }).collect();
-        race(&mut runners, &mut noise, &mut problem, is_steady.then_some(round.candidate.log_weight))?;
+        let marks = Marks { taught: is_steady.then_some(round.candidate.log_weight), bar: bar - ln_prior };
+        let runners = race(drafts, &mut noise, &mut problem, marks)?;
 
         let singles = singles(&runners, &problem, &trend)?;
         let ladders: Vec<_> = runners[1..].iter().map(|runner| runner.round().candidate.clone()).collect();
@@ -124,50 +79,6 @@ impl<'a> Settled<'a> {
     }
 }
 
-/// Runs the drafts, one width first, until they settle. The best one's residuals teach the noise, and that
-/// noise serves them all. It has nothing to learn from a fit of the log weight `taught`.
-fn race(
-    runners: &mut Vec<Runner>,
-    noise: &mut NoiseStack,
-    problem: &mut Problem,
-    taught: Option<f64>,
-) -> Result<(), Error> {
-    let (mut count, mut noise_rounds) = (0, 0);
-    while runners.iter().any(|runner| count < runner.last) {
-        count += 1;
-        runners.par_iter_mut().with_max_len(1).try_for_each(|runner| runner.run(problem, count))?;
-        let (top, mut is_single) = (best_of(runners).log_weight(), true);
-        runners.retain(|runner| std::mem::take(&mut is_single) || !runner.is_beaten(top, problem));
-
-        let best = best_of(runners);
-        let is_growing = best.round().revision == Revision::Grown && count < ROUNDS_BEFORE_VARYING;
-        let has_learnt =
-            noise_rounds > ROUNDS || (noise_rounds > 0 && best.gain.abs() < SCOUTED * problem.slack());
-        let is_known = taught.is_some_and(|taught| best.log_weight() < taught + SIMPLE * problem.slack());
-        if is_growing || has_learnt || (is_known && noise_rounds == 0) || count == LAST_ROUND {
-            continue;
-        }
-        noise_rounds += 1;
-        if noise.update(&best.round().at_rows(noise.working().x), true) {
-            *problem = Problem::new(noise, problem.ground, &joined(&best.draft.terms[1..])?);
-            for runner in runners.iter_mut() {
-                runner.draft.unbuild();
-                runner.last = runner.last.max(count + 1);
-            }
-        } else if best.last <= count {
-            noise_rounds = ROUNDS + 1;
-        }
-    }
-    Ok(())
-}
-
-fn best_of(runners: &[Runner]) -> &Runner {
-    runners
-        .iter()
-        .max_by(|a, b| a.log_weight().total_cmp(&b.log_weight()))
-        .expect("there is always one width")
-}
-
 /// The models of one width: the grid about `trend`, or the first runner alone if no more would be kept.
 fn singles(runners: &[Runner], problem: &Problem, trend: &OneWidth) -> Result<Vec<Candidate>, Error> {
     let (single, wanted) = (&runners[0], (SINGLES_BY_ROWS / problem.patches.rows()).min(MOST_SINGLES));
@@ -192,12 +103,6 @@ fn thinned(candidates: Vec<Candidate>, most: usize) -> Vec<Candidate> {
         (draws > 0.0).then(|| Candidate { log_weight: total + (draws / most as f64).ln(), ..candidate })
     };
     candidates.into_iter().filter_map(draw).collect()
-}
-
-/// A ladder's evidence is approximate, and no model is the truth. So its log odds are divided by √N, the
-/// size of the sampling error in a difference of log evidences.
-fn tempering(problem: &Problem) -> f64 {
-    problem.freedom().sqrt()
 }
 
 /// The models that share the average.

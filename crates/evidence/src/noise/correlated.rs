@@ -48,9 +48,12 @@ impl Correlated {
     pub fn new(spacing: f64, longest: f64, start: Option<Correlation>) -> Self {
         let low = (SHORTEST * spacing).ln();
         let lengths = Span { low, high: longest.ln().max(low) };
+        let most_share = correlation_at([0.0, LOG_ODDS.high]).share;
         Self {
-            correlation: start
-                .map(|start| Correlation { length: start.length.min(lengths.high.exp()), ..start }),
+            correlation: start.map(|start| Correlation {
+                length: start.length.min(lengths.high.exp()),
+                share: start.share.min(most_share),
+            }),
             lengths,
         }
     }

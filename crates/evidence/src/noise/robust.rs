@@ -20,6 +20,8 @@ const GAUSSIAN: f64 = 1e6;
 const LN_ODDS: f64 = 5.0;
 /// The tails are estimated on at most this many rows.
 const SAMPLE: usize = 2048;
+/// In a moment of the residuals, none counts for more than so many standard deviations.
+const FAR: f64 = 6.0;
 /// The local size of the residuals comes from at least this many rows, and counts only so far as it is
 /// off by more than the factor, which it seldom is by chance.
 const LOCAL_ROWS: usize = 40;
@@ -119,11 +121,11 @@ impl<'a> Robust<'a> {
         let sample: Vec<_> = rows.filter(is_noise).map(|row| residuals[row]).collect();
         // Heavy tails that could beat the odds raise the kurtosis by some standard errors.
         let moment = |power: i32| {
-            sample.iter().map(|residual| residual.abs().min(6.0).powi(power)).sum::<f64>()
+            sample.iter().map(|residual| residual.abs().min(FAR).powi(power)).sum::<f64>()
                 / sample.len() as f64
         };
         let is_suspect = moment(4) / moment(2).powi(2) > 3.0 + 3.0 * (24.0 / sample.len() as f64).sqrt();
-        if !is_suspect {
+        if !is_suspect || (self.ordered && !fit.is_settled && is_smooth_misfit(residuals, fit)) {
             return None;
         }
         let wild: Vec<_> = sample.iter().map(|&residual| ln_wild_density(residual).exp()).collect();
@@ -184,6 +186,15 @@ fn residual_variance(before: &Working, fit: &RowFit, row: usize) -> f64 {
         0.0 => 1.0 + (before.root_weight(row) * fit.spread[row]).powi(2),
         _ => (1.0 - fit.leverage(row)).max(LEAST_FREEDOM),
     }
+}
+
+/// Whether neighbours share most of their residuals, under a noise by which they should not. The long tails
+/// are then peaks that the curve has yet to follow.
+fn is_smooth_misfit(residuals: &[f64], fit: &RowFit) -> bool {
+    let pairs = residuals.windows(2).step_by(residuals.len().div_ceil(SAMPLE));
+    let pairs = pairs.map(|pair| [pair[0], pair[1]].map(|residual| residual.clamp(-FAR, FAR)));
+    let (shared, all) = pairs.fold((0.0, 0.0), |(shared, all), [a, b]| (shared + a * b, all + a * a));
+    fit.working.correlation.is_none() && shared > all / 2.0
 }
 
 /// Whether the curve leaves a row free to miss it. The tiny residuals of the others would pass for the

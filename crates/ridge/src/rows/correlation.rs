@@ -9,6 +9,15 @@ pub struct Correlation {
     pub share: f64,
 }
 
+impl Correlation {
+    /// One that is `factor` times as long, with the same ratio of correlated to white noise between neighbours.
+    #[must_use]
+    pub fn lengthened(self, factor: f64) -> Self {
+        let Self { length, share } = self;
+        Self { length: factor * length, share: factor * share / (1.0 - share + factor * share) }
+    }
+}
+
 /// Kalman's filter for a [`Correlation`], along rows in order of x. It applies the inverse of the
 /// Cholesky factor of their covariance, with one number of state for each column that it whitens.
 #[derive(Debug, Clone, Copy)]

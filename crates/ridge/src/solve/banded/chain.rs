@@ -12,8 +12,10 @@ use crate::kernel::parallel;
 use crate::posterior::sparse::{Link, Sparse, positions};
 use crate::reduce::patches::{Designer, Patches};
 
-/// A link closes once this many functions have begun in it.
+/// A link closes once this many functions have begun in it, and this share of those that it took over. Each
+/// link copies and stores the square of its front, so a wide band wants long links.
 pub(super) const LINK_SIZE: usize = 16;
+const LINK_SHARE: f64 = 0.35;
 /// The entries of the design that are worth a thread's task.
 const TASK: usize = 1 << 17;
 
@@ -215,9 +217,11 @@ fn lay(patches: &Patches, reaches: &[Span]) -> (Vec<f64>, Vec<Stage>) {
     let mut by_start: Vec<_> = (0..reaches.len()).collect();
     by_start.sort_by(|&a, &b| reaches[a].low.total_cmp(&reaches[b].low));
     let starts: Vec<_> = by_start.iter().map(|&function| reaches[function].low).collect();
+    let mut ends: Vec<_> = reaches.iter().map(|reach| reach.high).collect();
+    ends.sort_by(f64::total_cmp);
     let mut waiting = by_start.into_iter().peekable();
     let (mut edges, mut stages, mut functions, mut first) = (Vec::new(), Vec::<Stage>::new(), Vec::new(), 0);
-    for Cut { edge, patches: end } in cuts(patches, &starts) {
+    for Cut { edge, patches: end } in cuts(patches, &starts, &ends) {
         let is_last = edge == f64::INFINITY;
         functions.extend(std::iter::from_fn(|| {
             waiting.next_if(|&function| is_last || reaches[function].low <= edge)
@@ -254,23 +258,28 @@ struct Cut {
     patches: usize,
 }
 
-/// `starts` are where the functions begin, ascending. A gap in the data, or a stretch beyond them, gets
+/// `starts` and `ends` are where the functions begin and end, ascending. A gap in the data, or a stretch beyond them, gets
 /// links of its own, so no front grows large.
-fn cuts(patches: &Patches, starts: &[f64]) -> Vec<Cut> {
+fn cuts(patches: &Patches, starts: &[f64], ends: &[f64]) -> Vec<Cut> {
     let (list, mut cuts) = (patches.list(), Vec::new());
     // Functions that begin in the first few of their widths before the data need no link to themselves.
     let before_data =
         starts.partition_point(|&start| start <= list.first().map_or(f64::INFINITY, |first| first.span.low));
     let mut begun =
         before_data.min(16 * LINK_SIZE).max(starts.partition_point(|&start| start == f64::NEG_INFINITY));
-    let mut last_end = f64::NEG_INFINITY;
+    let size_after = |begun: usize, edge: f64| {
+        let open = begun.saturating_sub(ends.partition_point(|&end| end <= edge));
+        LINK_SIZE.max((LINK_SHARE * open as f64) as usize)
+    };
+    let (mut last_end, mut size) = (f64::NEG_INFINITY, size_after(begun, f64::NEG_INFINITY));
     for (index, span) in list.iter().map(|patch| patch.span).chain([Span::EMPTY]).enumerate() {
         while let Some(&start) =
-            starts.get(begun + LINK_SIZE).filter(|&&start| start < span.low && last_end <= span.low)
+            starts.get(begun + size).filter(|&&start| start < span.low && last_end <= span.low)
         {
             let edge = start.max(last_end);
             cuts.push(Cut { edge, patches: index });
             begun = starts.partition_point(|&start| start <= edge);
+            size = size_after(begun, edge);
         }
         last_end = span.high;
     }

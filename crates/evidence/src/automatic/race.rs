@@ -1,0 +1,123 @@
+//! Drafts of one hypothesis, re-estimated side by side under one noise.
+
+use rayon::prelude::*;
+
+use super::constants::{
+    LAST_ROUND, NEGLIGIBLE_WEIGHT, ROUNDS, ROUNDS_AFTER_GROWTH, ROUNDS_BEFORE_VARYING, SCOUTED, SIMPLE,
+    STEPS_A_ROUND,
+};
+use super::draft::{Draft, Round, joined};
+use super::problem::Problem;
+use super::terms::term::Revision;
+use crate::error::Error;
+use crate::noise::stack::NoiseStack;
+
+/// The log weights by which a race can be cut short.
+pub(super) struct Marks {
+    /// That of a fit from which the noise has learnt all that it can.
+    pub(super) taught: Option<f64>,
+    /// That below which the result is of no use.
+    pub(super) bar: f64,
+}
+
+/// A draft, and how far it has come.
+pub(super) struct Runner {
+    pub(super) draft: Draft,
+    round: Option<Round>,
+    /// The round after which it stops, unless it grows or the noise changes.
+    last: usize,
+    /// What its last round added to its log weight.
+    gain: f64,
+}
+
+impl Runner {
+    pub(super) fn round(&self) -> &Round {
+        self.round.as_ref().expect("every draft runs the first round")
+    }
+
+    pub(super) fn log_weight(&self) -> f64 {
+        self.round().candidate.log_weight
+    }
+
+    /// The most that its log weight is likely to reach.
+    fn hope(&self, problem: &Problem) -> f64 {
+        self.log_weight() + problem.still_to_gain(self.gain)
+    }
+
+    /// Whether it can no longer earn a share of the average, beside a model of the `top` log weight.
+    pub(super) fn is_beaten(&self, top: f64, problem: &Problem) -> bool {
+        top - self.hope(problem) > NEGLIGIBLE_WEIGHT * tempering(problem)
+    }
+
+    fn run(&mut self, problem: &Problem, count: usize) -> Result<(), Error> {
+        if count > self.last {
+            return Ok(());
+        }
+        // The last round's posterior is large, and goes before the next is made.
+        let before = self.round.take().map_or(f64::NEG_INFINITY, |old| old.candidate.log_weight);
+        let round = self.draft.advance(problem, STEPS_A_ROUND, count < self.last)?;
+        self.last = match round.revision {
+            Revision::Grown => self.last.max(count + ROUNDS_AFTER_GROWTH).min(LAST_ROUND),
+            _ if round.is_settled => count,
+            _ => self.last,
+        };
+        self.round = Some(round);
+        self.gain = self.log_weight() - before;
+        Ok(())
+    }
+}
+
+/// Runs the drafts, one width first, until they settle. The best one's residuals teach the noise, and that
+/// noise serves them all.
+pub(super) fn race(
+    drafts: impl Iterator<Item = Draft>,
+    noise: &mut NoiseStack,
+    problem: &mut Problem,
+    Marks { taught, bar }: Marks,
+) -> Result<Vec<Runner>, Error> {
+    let mut runners: Vec<_> =
+        drafts.map(|draft| Runner { draft, round: None, last: ROUNDS, gain: f64::INFINITY }).collect();
+    let (mut count, mut noise_rounds) = (0, 0);
+    while runners.iter().any(|runner| count < runner.last) {
+        count += 1;
+        runners.par_iter_mut().with_max_len(1).try_for_each(|runner| runner.run(problem, count))?;
+        let (top, mut is_single) = (best_of(&runners).log_weight(), true);
+        runners.retain(|runner| std::mem::take(&mut is_single) || !runner.is_beaten(top, problem));
+        if noise_rounds > 1 && runners.iter().all(|runner| runner.hope(problem) < bar) {
+            break;
+        }
+
+        let best = best_of(&runners);
+        let is_growing = best.round().revision == Revision::Grown && count < ROUNDS_BEFORE_VARYING;
+        let has_learnt =
+            noise_rounds > ROUNDS || (noise_rounds > 0 && best.gain.abs() < SCOUTED * problem.slack());
+        let is_known = taught.is_some_and(|taught| best.log_weight() < taught + SIMPLE * problem.slack());
+        if is_growing || has_learnt || (is_known && noise_rounds == 0) || count == LAST_ROUND {
+            continue;
+        }
+        noise_rounds += 1;
+        if noise.update(&best.round().at_rows(noise.working().x), true) {
+            *problem = Problem::new(noise, problem.ground, &joined(&best.draft.terms[1..])?);
+            for runner in runners.iter_mut() {
+                runner.draft.unbuild();
+                runner.last = runner.last.max(count + 1);
+            }
+        } else if best.last <= count {
+            noise_rounds = ROUNDS + 1;
+        }
+    }
+    Ok(runners)
+}
+
+pub(super) fn best_of(runners: &[Runner]) -> &Runner {
+    runners
+        .iter()
+        .max_by(|a, b| a.log_weight().total_cmp(&b.log_weight()))
+        .expect("there is always one width")
+}
+
+/// A ladder's evidence is approximate, and no model is the truth. So its log odds are divided by √N, the
+/// size of the sampling error in a difference of log evidences.
+pub(super) fn tempering(problem: &Problem) -> f64 {
+    problem.freedom().sqrt()
+}
