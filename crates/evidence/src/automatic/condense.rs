@@ -41,7 +41,9 @@ pub(super) fn condense(
     let longest = if rows.count() < 1 << 15 { STRETCHES } else { 1 };
     let leaves = parallel::gather(0..STRETCHES, longest, divide_all);
     for (room, leaf) in rooms(&leaves).into_iter().zip(leaves) {
-        push_graded(&mut patches, leaf.rows, leaf.panel.as_deref(), room);
+        // One that bends is halved.
+        let longest = leaf.rows.span().length() * if leaf.bends { 0.7 } else { 1.0 };
+        push_graded(&mut patches, leaf.rows, leaf.panel.as_deref(), room, longest);
     }
     patches
 }
@@ -57,6 +59,8 @@ pub(super) fn is_smooth(rows: Rows) -> bool {
 struct Leaf<'a> {
     rows: Rows<'a>,
     panel: Option<Box<Panel>>,
+    /// Whether a line is not enough. Such a stretch may be a cubic only by chance, amid detail that is finer.
+    bends: bool,
 }
 
 /// How long a patch may be at each end of a leaf.
@@ -75,14 +79,26 @@ struct Divider<'a> {
 impl Divider<'_> {
     fn divide<'a>(&self, rows: Rows<'a>, leaves: &mut Vec<Leaf<'a>>) {
         if stay_single(rows) {
-            return leaves.push(Leaf { rows, panel: None });
+            return leaves.push(Leaf { rows, panel: None, bends: false });
         }
         let holds =
             self.needed.finest_scale(rows.span()).is_some_and(|scale| rows.span().length() <= HOLDS * scale);
         match holds.then(|| Panel::of(rows, self.frame)).filter(|panel| self.is_smooth(rows, panel)) {
-            Some(panel) => leaves.push(Leaf { rows, panel: Some(Box::new(panel)) }),
+            Some(panel) => {
+                leaves.push(Leaf { rows, bends: self.bends(rows, &panel), panel: Some(Box::new(panel)) })
+            }
             None => halves(rows).into_iter().for_each(|half| self.divide(half, leaves)),
         }
+    }
+
+    /// Whether the square and the cube of a smooth panel explain more than noise would.
+    fn bends(&self, rows: Rows, panel: &Panel) -> bool {
+        /// They explain less than this many variances of pure noise, all but once in 1,000.
+        const BEND: f64 = 14.0;
+        let bend: f64 = panel.triangle[2..SMOOTH_TERMS].iter().map(|row| row[TERMS].powi(2)).sum();
+        // Within the length of a correlation, the noise itself bends.
+        self.correlation.is_none_or(|correlation| correlation.length < rows.span().length())
+            && bend > BEND * panel.leftover() / (rows.count() - TERMS) as f64
     }
 
     /// The weighted residuals of the panel's cubic, made independent.
@@ -144,16 +160,16 @@ impl Divider<'_> {
     }
 }
 
-/// Adds smooth rows, halved until no patch is longer than the room on either side.
-fn push_graded(patches: &mut Patches, rows: Rows, panel: Option<&Panel>, room: Room) {
+/// Adds smooth rows, halved until no patch is longer than `longest`, or than the room on either side.
+fn push_graded(patches: &mut Patches, rows: Rows, panel: Option<&Panel>, room: Room, longest: f64) {
     if stay_single(rows) {
         patches.push_points(rows);
-    } else if rows.span().length() <= room.left.min(room.right) {
+    } else if rows.span().length() <= room.left.min(room.right).min(longest) {
         patches.push_stretch(rows, panel);
     } else {
         let [left, right] = halves(rows);
-        push_graded(patches, left, None, Room { right: room.right + right.span().length(), ..room });
-        push_graded(patches, right, None, Room { left: room.left + left.span().length(), ..room });
+        push_graded(patches, left, None, Room { right: room.right + right.span().length(), ..room }, longest);
+        push_graded(patches, right, None, Room { left: room.left + left.span().length(), ..room }, longest);
     }
 }
 

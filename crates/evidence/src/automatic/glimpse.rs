@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use ridge_basis_basis::Span;
-use ridge_basis_ridge::{Correlation, Frame, Rows};
+use ridge_basis_ridge::{Frame, Rows};
 
 use super::condense::is_smooth;
 use super::constants::{FEWEST_REPEATS, GLIMPSE, LONG};
@@ -61,26 +61,28 @@ fn from_stretch(whole: &Setting, rows: Rows) -> Option<Outset> {
     };
     let found = search(&setting, Outset { is_stretch: true, ..Outset::plain(&setting) }).ok()?;
 
-    // The stretch's trend has taken the slow part of a correlation, and from so short a start the whole's would.
-    let in_full = |own: Correlation| own.lengthened(1.0 + (own.length / (SHOWN_IN_FULL * length)).powi(2));
-    let correlation = found.noise.working().correlation.map(in_full);
-    let mut outset = Outset { correlation, ..Outset::plain(whole) };
-    outset.hypothesis.is_correlated = found.hypothesis.is_correlated;
+    let mut outset = Outset::plain(whole);
+    // A faint correlation is as quickly found in the whole, and there it can still be dropped.
+    if let Some(own) = found.noise.working().correlation.filter(|own| own.share > 0.5) {
+        // The stretch's trend has taken the slow part of it, and from so short a start the whole's would.
+        outset.correlation = Some(own.lengthened(1.0 + (own.length / (SHOWN_IN_FULL * length)).powi(2)));
+        outset.hypothesis.is_correlated = true;
+    }
     if given.is_none() && !found.hypothesis.periods.is_empty() {
         let sharper = periods_of(whole);
-        let same =
-            |&rough: &f64| sharper.iter().find(|&&period| is_harmonic(period, rough, 2.0 * length, 1.0));
-        outset.hypothesis.periods = found.hypothesis.periods.iter().filter_map(same).copied().collect();
+        let same = |&rough: &f64| {
+            sharper.iter().copied().find(|&period| is_harmonic(period, rough, 2.0 * length, 1.0))
+        };
+        // If the whole lacks one of its cycles, the stretch is not like the rest.
+        outset.hypothesis.periods = found.hypothesis.periods.iter().map(same).collect::<Option<_>>()?;
     }
-    // One width cannot follow sharp detail, so a first look would take on anything that helps it to.
+    // One width is dear on sharp detail, and what it leaves always looks correlated or stepped.
     if !found.is_simple() {
         let start = &outset.hypothesis;
-        outset
-            .losers
-            .extend((!start.is_correlated).then(|| Hypothesis { is_correlated: true, ..start.clone() }));
-        outset
-            .losers
-            .extend((!found.hypothesis.has_steps).then(|| Hypothesis { has_steps: true, ..start.clone() }));
+        let correlated =
+            (!found.hypothesis.is_correlated).then(|| Hypothesis { is_correlated: true, ..start.clone() });
+        let stepped = (!found.hypothesis.has_steps).then(|| Hypothesis { has_steps: true, ..start.clone() });
+        outset.losers.extend(correlated.into_iter().chain(stepped));
     }
     Some(outset)
 }

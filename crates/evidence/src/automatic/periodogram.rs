@@ -97,6 +97,12 @@ fn binned(rows: Rows, frame: Frame, cells: usize) -> Vec<f64> {
         c[j] = (triangle[j][TERMS] - (j + 1..TREND_TERMS).map(|k| triangle[j][k] * c[k]).sum::<f64>())
             / triangle[j][j];
     }
+    // Where a cell holds many rows, their number beats with the cells, and the trend would leak in at that rate.
+    if 2 * rows.count() > 3 * cells {
+        let mut filled: Vec<_> = weights.iter().copied().filter(|&weight| weight > 0.0).collect();
+        let most = 0.9 * median(&mut filled);
+        weights.iter_mut().for_each(|weight| *weight = weight.min(most));
+    }
     let tapered = |cell: usize| {
         let u = 2.0 * cell as f64 / cells as f64 - 1.0;
         let from_end = (1.0 - u.abs()) / (2.0 * TAPER);

@@ -1,3 +1,4 @@
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use ridge_basis_basis::{Basis, Bias, Bump, Rung, Span};
@@ -8,6 +9,9 @@ use super::constants::{GAINS_TO_COME, ROWS_ABOVE_NOISE, SURPRISE, TOLERANT_ROWS}
 use crate::noise::stack::NoiseStack;
 use crate::request::spacing_of;
 use crate::tune::choice::log_evidence;
+
+/// Gaussians go on for so many widths beyond the rows that they serve.
+const MARGIN: f64 = 2.0;
 
 /// What a tolerance on the log evidence of so many rows is multiplied by.
 pub(super) fn slack(rows: usize) -> f64 {
@@ -64,7 +68,7 @@ impl Problem {
         let fewest_rows = working.rows_per_event.max(working.correlation.map_or(1.0, |_| ROWS_ABOVE_NOISE));
         Self {
             spacing,
-            narrowest: length_of(fewest_rows),
+            narrowest: narrowest(&patches, length_of(fewest_rows), fewest_rows),
             event_spacing: length_of(working.rows_per_event),
             patches: Arc::new(patches),
             ground,
@@ -130,11 +134,22 @@ impl Problem {
         Rung::new(self.ground.span.at(0.5), width, overlap)
     }
 
+    /// The places of `grid` that the patches can hold, on and beside those of these `lengths`.
+    pub(super) fn places_on_patches(&self, grid: &Rung, lengths: RangeInclusive<f64>) -> Vec<i64> {
+        let (mut places, margin) = (Vec::new(), MARGIN * grid.width());
+        for patch in self.patches.list().iter().filter(|patch| lengths.contains(&patch.span.length())) {
+            let [first, last] =
+                [patch.span.low - margin, patch.span.high + margin].map(|x| grid.place_at(x).round() as i64);
+            places.extend(places.last().map_or(first, |taken: &i64| first.max(taken + 1))..=last);
+        }
+        places.retain(|&place| self.resolves(grid.bump(place), grid.bump(place).support()));
+        places
+    }
+
     /// The places of `grid` about the data, and far enough beyond the ends that the prior does not sag
     /// there. Only a gap of very many widths is left out.
     pub(super) fn places(&self, grid: &Rung) -> Vec<i64> {
-        /// In widths: the margin at the ends, the shortest gap left out, and the margin in it.
-        const MARGIN: f64 = 2.0;
+        /// In widths: the shortest gap left out, and the margin in it.
         const GAP: f64 = 64.0;
         const CLEAR: f64 = Bump::REACH + 1.0;
         let width = grid.width();
@@ -153,5 +168,21 @@ impl Problem {
         }
         places.extend(first..=last);
         places
+    }
+}
+
+/// The narrowest lone width on `patches`: the `usual` one, or that of so many `rows` where they are single
+/// among condensed ones, or what the shortest patch can hold.
+fn narrowest(patches: &Patches, usual: f64, rows: f64) -> f64 {
+    let spans = || patches.list().iter().map(|patch| patch.span);
+    let single: Vec<_> = spans().filter(|span| span.length() == 0.0).map(|span| span.low).collect();
+    match spacing_of(&single) {
+        Some(_) if single.len() == patches.list().len() => usual,
+        Some(spacing) => usual.min(rows * spacing),
+        None => spans()
+            .map(Span::length)
+            .filter(|&length| length > 0.0)
+            .reduce(f64::min)
+            .map_or(usual, |shortest| shortest / 2.0),
     }
 }

@@ -28,6 +28,8 @@ pub(super) struct Runner {
     last: usize,
     /// What its last round added to its log weight.
     gain: f64,
+    /// Whether it has been beaten for good.
+    pub(super) is_out: bool,
 }
 
 impl Runner {
@@ -45,12 +47,12 @@ impl Runner {
     }
 
     /// Whether it can no longer earn a share of the average, beside a model of the `top` log weight.
-    pub(super) fn is_beaten(&self, top: f64, problem: &Problem) -> bool {
+    fn is_beaten(&self, top: f64, problem: &Problem) -> bool {
         top - self.hope(problem) > NEGLIGIBLE_WEIGHT * tempering(problem)
     }
 
     fn run(&mut self, problem: &Problem, count: usize) -> Result<(), Error> {
-        if count > self.last {
+        if count > self.last || self.is_out {
             return Ok(());
         }
         // The last round's posterior is large, and goes before the next is made.
@@ -75,14 +77,19 @@ pub(super) fn race(
     problem: &mut Problem,
     Marks { taught, bar }: Marks,
 ) -> Result<Vec<Runner>, Error> {
-    let mut runners: Vec<_> =
-        drafts.map(|draft| Runner { draft, round: None, last: ROUNDS, gain: f64::INFINITY }).collect();
+    let mut runners: Vec<_> = drafts
+        .map(|draft| Runner { draft, round: None, last: ROUNDS, gain: f64::INFINITY, is_out: false })
+        .collect();
     let (mut count, mut noise_rounds) = (0, 0);
-    while runners.iter().any(|runner| count < runner.last) {
+    while runners.iter().any(|runner| count < runner.last && !runner.is_out) {
         count += 1;
         runners.par_iter_mut().with_max_len(1).try_for_each(|runner| runner.run(problem, count))?;
-        let (top, mut is_single) = (best_of(&runners).log_weight(), true);
-        runners.retain(|runner| std::mem::take(&mut is_single) || !runner.is_beaten(top, problem));
+        // One width stays, beaten or not, as the measure of the ladders. But it stops.
+        let top = best_of(&runners).log_weight();
+        let (mut ladders, single) = (runners.split_off(1), &mut runners[0]);
+        single.is_out |= single.is_beaten(top, problem);
+        ladders.retain(|ladder| !ladder.is_beaten(top, problem));
+        runners.append(&mut ladders);
         if noise_rounds > 1 && runners.iter().all(|runner| runner.hope(problem) < bar) {
             break;
         }

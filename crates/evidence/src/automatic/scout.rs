@@ -1,6 +1,6 @@
 //! A first look at a hypothesis, with one width standing in for the whole trend.
 
-use ridge_basis_basis::Span;
+use ridge_basis_basis::{Joined, Span};
 use ridge_basis_ridge::Correlation;
 
 use super::constants::{CALM, SCOUT_ROUNDS, SCOUTED, STEPS_A_ROUND};
@@ -74,7 +74,10 @@ impl<'a> Scouted<'a> {
                 return Ok(scouted);
             }
             if has_moved {
-                problem = Problem::new(&noise, ground, &joined(&others)?);
+                // Were the trend's detail condensed away, a correlation would take it on and never give it back.
+                let kept = hypothesis.is_correlated.then(|| trend.rungs.basis());
+                let needed = Joined::new(kept.into_iter().chain([joined(&others)?.into()]));
+                problem = Problem::new(&noise, ground, &needed);
             }
             // The first fit had no good idea of the cycles or the correlation, and a width may have stood in for them.
             let starts_afresh = count == 1 && (has_cycles || hypothesis.is_correlated);

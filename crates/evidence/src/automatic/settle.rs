@@ -82,7 +82,7 @@ impl<'a> Settled<'a> {
 /// The models of one width: the grid about `trend`, or the first runner alone if no more would be kept.
 fn singles(runners: &[Runner], problem: &Problem, trend: &OneWidth) -> Result<Vec<Candidate>, Error> {
     let (single, wanted) = (&runners[0], (SINGLES_BY_ROWS / problem.patches.rows()).min(MOST_SINGLES));
-    if wanted == 0 || single.is_beaten(best_of(runners).log_weight(), problem) {
+    if wanted == 0 || single.is_out {
         return Ok(vec![single.round().candidate.clone()]);
     }
     let mut widths = Widths::explore(problem, &single.draft.terms[1..], single.draft.noise_sd, Some(trend))?;

@@ -5,17 +5,16 @@ use std::sync::Arc;
 
 use ndarray::aview1;
 use rayon::prelude::*;
-use ridge_basis_basis::{Basis, Joined, Rung};
+use ridge_basis_basis::Joined;
 use ridge_basis_ridge::{Banded, System};
 
 use super::constants::{
-    NEGLIGIBLE_WEIGHT, NOTHING_FINER, PER_OCTAVE, RATIO_STEP, RATIOS, SMOOTH_OVERLAP, TAIL, WIDEST,
-    WIDTH_POWER,
+    NEGLIGIBLE_WEIGHT, NOTHING_FINER, PER_OCTAVE, RATIO_STEP, RATIOS, TAIL, WIDEST, WIDTH_POWER,
 };
 use super::draft::{gains, joined};
 use super::member::Candidate;
 use super::problem::Problem;
-use super::terms::one_width::OneWidth;
+use super::terms::one_width::{Graded, OneWidth};
 use super::terms::term::{Cost, Term};
 use crate::error::Error;
 
@@ -34,7 +33,7 @@ pub(super) struct Widths<'a> {
 
 /// One width, and the ratios tried so far.
 struct Column {
-    rung: Rung,
+    rungs: Graded,
     /// The log prior probability of its width.
     ln_prior: f64,
     basis: Arc<Joined>,
@@ -59,16 +58,16 @@ impl<'a> Widths<'a> {
     ) -> Result<Self, Error> {
         let index_of =
             |width: f64| f64::from(PER_OCTAVE) * (WIDEST * problem.ground.span.length() / width).log2();
-        let narrowest = problem.narrowest.max(problem.longest_patch() / 2.0);
-        let last = if problem.ground.has_trend { (index_of(narrowest) + 1e-3).max(0.0) as i32 } else { 0 };
+        let last =
+            if problem.ground.has_trend { (index_of(problem.narrowest) + 1e-3).max(0.0) as i32 } else { 0 };
         let (others_gains, others) = (gains(others, noise_sd), joined(others)?);
         let mut widths =
             Self { problem, others, others_gains, columns: BTreeMap::new(), last, stride: PER_OCTAVE };
         match near {
             Some(near) => {
-                let ratio = ((near.gain * near.rung.gain().sqrt()).ln() / RATIO_STEP).round() as i32;
+                let ratio = ((near.gain * near.rungs.own().gain().sqrt()).ln() / RATIO_STEP).round() as i32;
                 widths.climb_from(
-                    (index_of(near.rung.width()).round() as i32).clamp(0, last),
+                    (index_of(near.rungs.own().width()).round() as i32).clamp(0, last),
                     ratio.clamp(*RATIOS.start(), *RATIOS.end()),
                 );
             }
@@ -152,7 +151,7 @@ impl<'a> Widths<'a> {
         let ln_widths =
             self.columns.values().map(|other| (other.best().log_weight - log_weight).exp()).sum::<f64>().ln();
         let cost = -(ln_prior(ratio) + column.ln_prior + self.ln_cell() + LN_RATIOS + ln_widths);
-        (OneWidth { rung: column.rung.clone(), gain: column.gain(ratio), cost }, noise_sd)
+        (OneWidth { rungs: column.rungs.clone(), gain: column.gain(ratio), cost }, noise_sd)
     }
 
     /// Every point that matters, given what the other terms cost.
@@ -181,12 +180,10 @@ impl<'a> Widths<'a> {
     fn column(&self, index: i32, mut ratio: i32) -> Column {
         let width =
             WIDEST * self.problem.ground.span.length() * (-f64::from(index) / f64::from(PER_OCTAVE)).exp2();
-        let grid = self.problem.grid(width, SMOOTH_OVERLAP);
-        let rung =
-            if self.problem.ground.has_trend { grid.with_places(self.problem.places(&grid)) } else { grid };
-        let basis = Joined::new([rung.clone().into(), self.others.clone().into()]);
+        let rungs = Graded::new(self.problem, width);
+        let basis = Joined::new([rungs.basis(), self.others.clone().into()]);
         let mut column = Column {
-            rung,
+            rungs,
             ln_prior: (width_odds(index) / (0..=self.last).map(width_odds).sum::<f64>()).ln(),
             system: self.problem.system(&basis),
             basis: Arc::new(basis),
@@ -219,7 +216,7 @@ impl<'a> Widths<'a> {
     }
 
     fn gains(&self, column: &Column, ratio: i32) -> Vec<f64> {
-        std::iter::repeat_n(column.gain(ratio), column.rung.count())
+        std::iter::repeat_n(column.gain(ratio), column.rungs.count())
             .chain(self.others_gains.iter().copied())
             .collect()
     }
@@ -256,7 +253,7 @@ impl Column {
     }
 
     fn gain(&self, ratio: i32) -> f64 {
-        (f64::from(ratio) * RATIO_STEP).exp() / self.rung.gain().sqrt()
+        (f64::from(ratio) * RATIO_STEP).exp() / self.rungs.own().gain().sqrt()
     }
 }
 

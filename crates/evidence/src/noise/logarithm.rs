@@ -8,12 +8,18 @@ use super::profile::{Knot, NoiseProfile};
 const FAR: f64 = 30.0;
 /// Constant noise changes along x on this scale, and is recorded at so many places.
 const MOST_KNOTS: usize = 256;
+/// A row that is under a third of the curve is beyond what this scale can stand for, and counts as this slope.
+const LEAST_SLOPE: f64 = 0.05;
+/// A change in the log evidence that is not worth another fit.
+const SETTLED: f64 = 0.5;
 
 /// A log scale of y.
 #[derive(Debug, Clone)]
 pub(crate) struct Logarithm {
     logs: Vec<f64>,
     size: Size,
+    /// What weighting each row by its own reading adds to the log density, at the last fit.
+    ln_stretch: f64,
 }
 
 /// How large the noise is, in the units of y.
@@ -31,7 +37,7 @@ impl Logarithm {
     /// For the targets `t`, of which some are positive.
     pub(crate) fn new(t: &[f64], size: Size) -> Self {
         let far = t.iter().copied().fold(f64::MIN_POSITIVE, f64::max).ln() + FAR;
-        Self { logs: t.iter().map(|&t| if t > 0.0 { t.ln() } else { far }).collect(), size }
+        Self { logs: t.iter().map(|&t| if t > 0.0 { t.ln() } else { far }).collect(), size, ln_stretch: 0.0 }
     }
 
     fn mean_log(&self) -> f64 {
@@ -54,12 +60,17 @@ impl NoisePart for Logarithm {
         working.targets = self.logs.clone().into();
     }
 
-    fn update(&mut self, _: &Working, _: &RowFit) -> bool {
-        false
+    /// A row that is weighted by its own reading has the residual `t (ln t − curve)`, whose slope in t is 1
+    /// only on the curve. Without that slope, a curve far above the rows would seem to fit them closely.
+    fn update(&mut self, _: &Working, fit: &RowFit) -> bool {
+        let ln_slope = |row: usize| (1.0 + self.logs[row] - fit.curve[row]).max(LEAST_SLOPE).ln();
+        let ln_stretch =
+            if self.size == Size::Constant { fit.working.kept().map(ln_slope).sum() } else { 0.0 };
+        (ln_stretch - std::mem::replace(&mut self.ln_stretch, ln_stretch)).abs() > SETTLED
     }
 
     fn ln_correction(&self, _: &Working) -> f64 {
-        -self.logs.iter().sum::<f64>()
+        self.ln_stretch - self.logs.iter().sum::<f64>()
     }
 
     fn describe(&self, fit: &RowFit, model: &mut NoiseModel) {

@@ -55,22 +55,22 @@ impl Ladder {
     pub(in crate::automatic) fn starts(problem: &Problem, single: &OneWidth, noise_sd: f64) -> Vec<Self> {
         // A large problem can afford one: the rough start, unless that would be as large itself.
         if problem.patches.nodes().len() > LONG {
-            let is_fine = single.rung.width() < ROOM_FOR_ROUGH * problem.spacing;
-            return vec![Self::new(problem, single, noise_sd, if is_fine { SMOOTH } else { ROUGH })];
+            let is_fine = single.rungs.whole_width() < ROOM_FOR_ROUGH * problem.spacing;
+            return vec![Self::new(problem, single, noise_sd, if is_fine { COARSE } else { ROUGH })];
         }
         // If that is wide, the coarse start is the smooth one again.
-        let is_narrow = single.rung.width() < 2.0 * COARSE.narrowest * problem.spacing;
+        let is_narrow = single.rungs.whole_width() < 2.0 * COARSE.narrowest * problem.spacing;
         let starts = [SMOOTH, ROUGH].into_iter().chain(is_narrow.then_some(COARSE));
         starts.map(|start| Self::new(problem, single, noise_sd, start)).collect()
     }
 
     fn new(problem: &Problem, single: &OneWidth, noise_sd: f64, start: Start) -> Self {
-        let (length, anchor) = (problem.ground.span.length(), single.rung.width() * start.anchor);
+        let (length, anchor) = (problem.ground.span.length(), single.rungs.whole_width() * start.anchor);
         let (signal, noise) = ((single.gain * noise_sd).powi(2), noise_sd.powi(2));
         let of_noise = problem
             .patches
             .correlation()
-            .map_or(0.0, |correlation| (ABOVE_NOISE * correlation.length).min(single.rung.width()));
+            .map_or(0.0, |correlation| (ABOVE_NOISE * correlation.length).min(single.rungs.whole_width()));
         let narrowest = (start.narrowest * problem.spacing).min(length / 7.0).max(of_noise);
         // The odd offset keeps rounding from deciding, since the widths are simple fractions of the range.
         let coarser = ((length / anchor).log2() - 0.499).max(0.0) as i32;
