@@ -73,13 +73,14 @@ pub(super) const LOG_PRECISION_VARIANCE: f64 = 4.0;
 
 /// The least probable models, up to this share in all, are left out of it.
 pub(super) const LEFT_OUT: f64 = 0.02;
+pub(super) const MOST_MEMBERS: usize = 48;
 /// The single widths are thinned to this number over the rows: the more rows, the more alike their curves.
 pub(super) const SINGLES_BY_ROWS: usize = 3000;
-pub(super) const MOST_SINGLES: usize = 45;
 
 // Hypotheses: the log of the prior odds against each, beside a smooth curve in white noise.
 
 pub(super) const AGAINST_CORRELATION: f64 = 2.3;
+/// Less, down to even odds, where the x themselves are spread evenly on that scale.
 pub(super) const AGAINST_WARP: f64 = 2.5;
 /// And again for any warp but the first, which is ln x itself where that can be.
 pub(super) const AGAINST_SHIFT: f64 = 2.5;

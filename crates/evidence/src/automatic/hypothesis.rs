@@ -159,19 +159,28 @@ impl Setting<'_> {
         }
         terms
     }
-}
 
-impl Hypothesis {
-    /// Its log prior probability, less that of the plainest. Cycles and steps pay for themselves.
-    pub(super) fn ln_prior(&self) -> f64 {
+    /// The log prior probability of a hypothesis, less that of the plainest. Cycles and steps pay for themselves.
+    pub(super) fn ln_prior(&self, hypothesis: &Hypothesis) -> f64 {
         let odds = [
-            (self.warp.is_some(), AGAINST_WARP),
-            (self.warp.is_some_and(|index| index > 0), AGAINST_SHIFT),
-            (matches!(self.level, Level::Counts | Level::Growth), AGAINST_POWER),
-            (self.level == Level::Log, 2.0 * AGAINST_POWER),
-            (self.is_correlated, AGAINST_CORRELATION),
-            (self.is_varying, AGAINST_VARYING),
+            (hypothesis.warp.is_some(), AGAINST_WARP - self.evenness(hypothesis).clamp(0.0, AGAINST_WARP)),
+            (hypothesis.warp.is_some_and(|index| index > 0), AGAINST_SHIFT),
+            (matches!(hypothesis.level, Level::Counts | Level::Growth), AGAINST_POWER),
+            (hypothesis.level == Level::Log, 2.0 * AGAINST_POWER),
+            (hypothesis.is_correlated, AGAINST_CORRELATION),
+            (hypothesis.is_varying, AGAINST_VARYING),
         ];
         -odds.into_iter().filter(|(holds, _)| *holds).map(|(_, against)| against).sum::<f64>()
+    }
+
+    /// The log of how much likelier the x are if they were spread evenly on a hypothesis's scale, and not on
+    /// their own. People measure at even steps of the scale that suits their curve.
+    fn evenness(&self, hypothesis: &Hypothesis) -> f64 {
+        let Some(Warped { warp, .. }) = hypothesis.warp.map(|index| &self.warps[index]) else { return 0.0 };
+        let x = self.readings.rows.x;
+        let (low, high) = (x[0], x[x.len() - 1]);
+        let ln_mean_slope = ((warp.apply(high) - warp.apply(low)) / (high - low)).ln();
+        // The scale is a logarithm, so the log of its slope is minus itself.
+        x.iter().step_by(x.len().div_ceil(256)).map(|&x| -warp.apply(x) - ln_mean_slope).sum()
     }
 }

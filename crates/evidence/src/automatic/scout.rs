@@ -61,7 +61,7 @@ impl<'a> Scouted<'a> {
             // Right after a large change, a small one may be chance.
             let is_calm = gain.abs() < SCOUTED * problem.slack() && last_gain.abs() < CALM * problem.slack();
             last_gain = gain;
-            let ln_prior = hypothesis.ln_prior() - spread(&hypothesis, &noise, &fitted).ln();
+            let ln_prior = setting.ln_prior(&hypothesis) - spread(&hypothesis, &noise, &fitted).ln();
             let is_beaten = last_weight + ln_prior + problem.still_to_gain(gain) < bar;
             let is_last = count == SCOUT_ROUNDS || is_calm || is_beaten;
             let has_moved = !is_last && noise.update(&fitted, false);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::constants::{LEFT_OUT, MOST_SINGLES, SIMPLE, SINGLES_BY_ROWS};
+use super::constants::{LEFT_OUT, MOST_MEMBERS, SIMPLE, SINGLES_BY_ROWS};
 use super::draft::Draft;
 use super::findings::Findings;
 use super::hypothesis::Hypothesis;
@@ -81,7 +81,7 @@ impl<'a> Settled<'a> {
 
 /// The models of one width: the grid about `trend`, or the first runner alone if no more would be kept.
 fn singles(runners: &[Runner], problem: &Problem, trend: &OneWidth) -> Result<Vec<Candidate>, Error> {
-    let (single, wanted) = (&runners[0], (SINGLES_BY_ROWS / problem.patches.rows()).min(MOST_SINGLES));
+    let (single, wanted) = (&runners[0], SINGLES_BY_ROWS / problem.patches.rows());
     if wanted == 0 || single.is_out {
         return Ok(vec![single.round().candidate.clone()]);
     }
@@ -127,6 +127,7 @@ fn members(
         left -= (candidate.log_weight - all).exp();
         is_needed
     });
+    candidates.truncate(MOST_MEMBERS);
     let kept = log_total(&candidates);
     // Each fitted precision has used up about one degree of freedom.
     let member = |Candidate { basis, gains, noise_sd, log_weight, parameters }| Member {

@@ -120,7 +120,13 @@ impl NoisePart for Counts<'_> {
     /// no event.
     fn ln_correction(&self, working: &Working) -> f64 {
         let step = self.resolution.step * self.resolution.belief / self.mean;
-        let zero_width = self.resolution.width_of_ties().map_or(self.dispersion, |width| width / self.mean);
+        // It takes two zeros to show that zero is a value of its own, and not one reading among others.
+        let has_zeros = self.t.iter().filter(|&&t| t == 0.0).nth(1).is_some();
+        let zero_width = self
+            .resolution
+            .width_of_ties()
+            .filter(|_| has_zeros)
+            .map_or(self.dispersion, |width| width / self.mean);
         let (mut ln_widths, mut relief) = (0.0, 0.0);
         for (row, (t, &level)) in self.t.iter().map(|t| t / self.mean).zip(&self.levels).enumerate() {
             if working.root_weight(row) == 0.0 {
