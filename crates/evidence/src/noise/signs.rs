@@ -46,13 +46,24 @@ impl Signs {
         let mut signs = Self { wild, has_heavy_tails: robust.has_heavy_tails(), ..Self::default() };
         let (x, fit) = (working.x, RowFit { working: &working, ..*fit });
         if let Some(spacing) = ordered.then(|| spacing_of(x)).flatten() {
-            let (correlation, gain) = Correlated::new(spacing, x[x.len() - 1] - x[0], None).estimate(&fit);
-            let mut filter = Filter::new(correlation);
-            filter.advance(0.0);
-            let of_neighbours = correlation.share * filter.advance(spacing).decay;
-            signs.correlation = (gain > CLEAR && of_neighbours > MATTERS).then_some(of_neighbours);
+            signs.correlation = clear_correlation(&fit, spacing);
             signs.varies = signs.correlation.is_none() && Varying::is_shown_by(&fit);
         }
         signs
     }
+}
+
+/// The correlation of rows that are `spacing` apart, if it is clear and matters.
+fn clear_correlation(fit: &RowFit, spacing: f64) -> Option<f64> {
+    let (x, rows) = (fit.working.x, 1..fit.working.count());
+    let shared: f64 = rows.clone().map(|row| fit.residual(row) * fit.residual(row - 1)).sum();
+    // One that matters shows plainly in neighbours, which spares most fits the search.
+    if shared < MATTERS / 2.0 * rows.map(|row| fit.residual(row).powi(2)).sum::<f64>() {
+        return None;
+    }
+    let (correlation, gain) = Correlated::new(spacing, x[x.len() - 1] - x[0], None).estimate(fit);
+    let mut filter = Filter::new(correlation);
+    filter.advance(0.0);
+    let of_neighbours = correlation.share * filter.advance(spacing).decay;
+    (gain > CLEAR && of_neighbours > MATTERS).then_some(of_neighbours)
 }

@@ -61,11 +61,7 @@ impl Method {
                 return Ok(systems.into_iter().map(Route::Banded).collect());
             }
         }
-        let mut systems: Vec<Dense> = Vec::with_capacity(targets.len());
-        for summary in Summary::of_targets(basis, targets, self.solver)? {
-            let system = self.dense(&summary);
-            systems.push(if let Some(first) = systems.first() { system.sharing(first) } else { system });
-        }
+        let systems = Dense::of_targets(basis, targets, self.bias, self.standardize, self.solver)?;
         Ok(systems.into_iter().map(Route::Dense).collect())
     }
 

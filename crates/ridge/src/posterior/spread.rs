@@ -10,7 +10,7 @@ use crate::kernel::matrix::{by_rows, row_lengths, row_squares};
 pub enum Spread {
     /// `root rootᵀ`.
     Dense { root: Array2<f64> },
-    /// `sd` along the `axes`, and `rest_sd` in every other direction.
+    /// `sd` along the `axes`, and `rest_sd` in every other direction, if there is one.
     LowRank { axes: Axes, sd: Array1<f64>, rest_sd: f64 },
 }
 
@@ -19,7 +19,10 @@ impl Spread {
         match self {
             // A loaded model is stored by rows, and must round the same way.
             Self::Dense { root } => Self::Dense { root: by_rows(root * noise_sd) },
-            Self::LowRank { axes, sd, .. } => Self::LowRank { axes, sd: sd * noise_sd, rest_sd: prior_sd },
+            Self::LowRank { axes, sd, .. } => {
+                let rest_sd = if sd.len() < axes.dimension() { prior_sd } else { 0.0 };
+                Self::LowRank { axes, sd: sd * noise_sd, rest_sd }
+            }
         }
     }
 
@@ -41,7 +44,9 @@ impl Spread {
 
     /// The length of each whitened row.
     pub(crate) fn lengths(&self, rows: ArrayView2<f64>) -> Array1<f64> {
-        if let Self::LowRank { axes, sd, rest_sd } = self {
+        if let Self::LowRank { axes, sd, rest_sd } = self
+            && *rest_sd != 0.0
+        {
             // By Pythagoras the rest needs no second product, unless little of a row is left for it.
             let along = axes.along(rows);
             let (whole, reached, fitted) =

@@ -30,11 +30,12 @@ pub(crate) fn reduce(basis: &dyn Basis, data: &Data, solver: Solver) -> Array2<f
         }
         _ => rows.triangle(),
     };
-    rows.in_user_units(root, data.target_frame())
+    rows.in_user_units(root, std::slice::from_ref(data))
 }
 
-/// The same for many targets on rows that outnumber the functions, by one Householder QR.
-pub(crate) fn reduce_targets(basis: &dyn Basis, targets: &[Data]) -> Vec<Array2<f64>> {
+/// The same for many targets on rows that outnumber the functions, by one Householder QR: the triangle of
+/// `[1 Φ]`, then for each target the last column of its own root.
+pub(crate) fn reduce_targets(basis: &dyn Basis, targets: &[Data]) -> Array2<f64> {
     let (rows, width) = (Rows::new(basis, &targets[0]), basis.count() + 1);
     let (mut triangle, mut leftovers) =
         (Array2::zeros((width, width + targets.len())), vec![0.0; targets.len()]);
@@ -56,14 +57,10 @@ pub(crate) fn reduce_targets(basis: &dyn Basis, targets: &[Data]) -> Vec<Array2<
             *leftover += ndarray::aview1(rest).dot(&ndarray::aview1(rest));
         }
     }
-    let root_of = |(index, own): (usize, &Data)| {
-        let mut root = Array2::zeros((width + 1, width + 1));
-        root.slice_mut(s![..width, ..width]).assign(&triangle.slice(s![.., ..width]));
-        root.slice_mut(s![..width, width]).assign(&triangle.column(width + index));
-        root[[width, width]] = leftovers[index].sqrt();
-        rows.in_user_units(root, own.target_frame())
-    };
-    targets.iter().enumerate().map(root_of).collect()
+    triangle
+        .push_row(Array1::from_iter(vec![0.0; width].into_iter().chain(leftovers)).sqrt().view())
+        .expect("as wide");
+    rows.in_user_units(triangle, targets)
 }
 
 /// The rows of `[1 Φ t]`, shifted and scaled so that no offset costs digits and no square overflows.
@@ -97,11 +94,12 @@ impl<'a, 'd> Rows<'a, 'd> {
         Self { basis, data, origin, gain, is_moved }
     }
 
-    fn in_user_units(&self, root: Array2<f64>, frame: Frame) -> Array2<f64> {
-        let (mut origin, mut units, target) =
-            (self.origin.clone(), self.gain.mapv(f64::recip), self.origin.len() - 1);
-        (origin[target], units[target]) = (frame.level, frame.unit);
-        restore(root, &origin, &units)
+    fn in_user_units(&self, root: Array2<f64>, targets: &[Data]) -> Array2<f64> {
+        let (width, frames) = (self.origin.len() - 1, targets.iter().map(Data::target_frame));
+        let origin = self.origin.iter().take(width).copied().chain(frames.clone().map(|frame| frame.level));
+        let units =
+            self.gain.iter().take(width).map(|gain| gain.recip()).chain(frames.map(|frame| frame.unit));
+        restore(root, &origin.collect(), &units.collect())
     }
 
     fn fill(&self, rows: Range<usize>, mut out: ArrayViewMut2<f64>) {

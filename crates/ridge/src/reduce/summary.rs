@@ -52,24 +52,14 @@ impl Summary {
             .or_else(|error| data.check_finite(basis).and(Err(error)))
     }
 
-    /// The summary of each of `targets`, which are the same independent rows with their own t, from one
-    /// pass over the basis.
-    ///
-    /// # Errors
-    /// As [`new`](Self::new).
-    pub fn of_targets(basis: &dyn Basis, targets: &[Data], solver: Solver) -> Result<Vec<Self>, Error> {
-        let Some(first) =
-            targets.first().filter(|first| targets.len() > 1 && first.rows() >= basis.count() + 2)
-        else {
-            return targets.iter().map(|data| Self::new(basis, data, solver)).collect();
-        };
+    /// The same for `targets`, which are the same independent rows with their own t, and outnumber the
+    /// functions by two. Its root has a last column for each, so it serves only to state their systems.
+    pub(crate) fn of_targets(basis: &dyn Basis, targets: &[Data]) -> Result<Self, Error> {
+        let first = &targets[0];
         first.suit(basis)?;
         Self::check_size(first.rows(), basis.count(), basis.inputs())?;
-        let summaries = every_row::reduce_targets(basis, targets)
-            .into_iter()
-            .zip(targets)
-            .map(|(root, data)| Self::of_root(root, data));
-        summaries.collect::<Result<_, _>>().or_else(|error| first.check_finite(basis).and(Err(error)))
+        Self::of_root(every_row::reduce_targets(basis, targets), first)
+            .or_else(|error| first.check_finite(basis).and(Err(error)))
     }
 
     /// The summary of `data`, from patches of it that are fine enough for this basis.

@@ -6,7 +6,6 @@ use ndarray::{ArcArray2, Array1, Array2, Axis, s};
 
 use crate::error::Error;
 use crate::kernel::backend::{self, Svd};
-use crate::kernel::matrix::by_rows;
 use crate::kernel::{jacobi, parallel};
 use crate::posterior::axes::Axes;
 use crate::reduce::solver::{Solver, TRUSTED_CONDITION};
@@ -35,17 +34,17 @@ pub(super) struct Decomposition {
     pub(super) left: Array2<f64>,
     /// The right singular vectors.
     pub(super) axes: Axes,
-    columns: OnceLock<Array2<f64>>,
+    formed: OnceLock<Axes>,
 }
 
 impl Decomposition {
-    /// `V` itself, stored by rows, which is formed once for all targets.
-    pub(super) fn columns(&self) -> &Array2<f64> {
+    /// The axes with `V` itself, which is formed once and which the posteriors of all targets share.
+    pub(super) fn formed(&self) -> &Axes {
         // Not `get_or_init`, as in `Design::decomposition`.
-        if self.columns.get().is_none() {
-            _ = self.columns.set(by_rows(self.axes.columns()));
+        if self.formed.get().is_none() {
+            _ = self.formed.set(Axes::new(self.axes.columns().reversed_axes()));
         }
-        self.columns.get().expect("just set")
+        self.formed.get().expect("just set")
     }
 }
 
@@ -80,7 +79,7 @@ impl Design {
             left: u.t().select(Axis(0), &order),
             axes: Axes::new(v.t().select(Axis(0), &resolved)),
             values: values.select(Axis(0), &resolved),
-            columns: OnceLock::new(),
+            formed: OnceLock::new(),
         })
     }
 
@@ -122,7 +121,7 @@ impl Design {
             axes: Axes::mixed(self.a.clone(), &u / &values),
             left: u.reversed_axes(),
             values,
-            columns: OnceLock::new(),
+            formed: OnceLock::new(),
         })
     }
 

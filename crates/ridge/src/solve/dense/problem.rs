@@ -1,11 +1,12 @@
 use std::sync::{Arc, OnceLock};
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip, s};
-use ridge_basis_basis::Bias;
+use ridge_basis_basis::{Basis, Bias};
 
 use super::design::Design;
 use crate::error::Error;
-use crate::kernel::householder::fold_rows;
+use crate::kernel::block::Block;
+use crate::kernel::householder::{fold_leading, fold_rows};
 use crate::kernel::matrix::row_lengths;
 use crate::kernel::parallel;
 use crate::kernel::scaling::{ROUNDING, unit_near};
@@ -14,6 +15,7 @@ use crate::posterior::coefficients::{Posterior, Storage};
 use crate::posterior::spread::Spread;
 use crate::reduce::solver::Solver;
 use crate::reduce::summary::Summary;
+use crate::rows::data::Data;
 use crate::solve::system::{Solution, Units};
 
 /// The [`System`](crate::System) `min ‖z − Aw‖² + leftover + λ‖w‖²` of a summary, with a free bias removed.
@@ -38,85 +40,108 @@ pub struct Dense {
 impl Dense {
     /// States the problem. With `standardize`, the penalty is on columns of unit mean square.
     pub fn new(summary: &Summary, bias: Bias, standardize: bool, solver: Solver) -> Self {
+        Self::of_each(summary, 1, bias, standardize, solver).swap_remove(0)
+    }
+
+    /// The same for each of `targets`, which are the same independent rows with their own t. They share one
+    /// pass over the basis and one decomposition.
+    ///
+    /// # Errors
+    /// As [`Summary::new`].
+    pub fn of_targets(
+        basis: &dyn Basis,
+        targets: &[Data],
+        bias: Bias,
+        standardize: bool,
+        solver: Solver,
+    ) -> Result<Vec<Self>, Error> {
+        if targets.len() > 1 && targets[0].rows() >= basis.count() + 2 {
+            return Ok(Self::of_each(
+                &Summary::of_targets(basis, targets)?,
+                targets.len(),
+                bias,
+                standardize,
+                solver,
+            ));
+        }
+        let alone = |data| Ok(Self::new(&Summary::new(basis, data, solver)?, bias, standardize, solver));
+        targets.iter().map(alone).collect()
+    }
+
+    /// The systems of the last so many columns of a summary.
+    fn of_each(
+        summary: &Summary,
+        targets: usize,
+        bias: Bias,
+        standardize: bool,
+        solver: Solver,
+    ) -> Vec<Self> {
         let root = &summary.root;
-        let (target, free, triangular) = (root.ncols() - 1, bias == Bias::Free, root.is_square());
-        let (first_row, first) = (usize::from(free), usize::from(bias != Bias::Penalized));
-        let (body, count, root_weight) = (root.slice(s![first_row.., first..]), target - first, root[[0, 0]]);
+        let (size, free) = (root.ncols() - targets, bias == Bias::Free);
+        let (first_row, first, triangular) =
+            (usize::from(free), usize::from(bias != Bias::Penalized), root.nrows() == size + 1);
+        let (body, count, root_weight) = (root.slice(s![first_row.., first..]), size - first, root[[0, 0]]);
 
         // A column whose variation is within the rounding error of its mean is constant.
         let lengths = row_lengths(body.t());
         let mean_part = |j: usize| if free { root[[0, j + first]].abs() } else { 0.0 };
-        let rounding = Array1::from_shape_fn(count + 1, |j| ROUNDING * lengths[j].max(mean_part(j)));
+        let rounding = Array1::from_shape_fn(lengths.len(), |j| ROUNDING * lengths[j].max(mean_part(j)));
         let varies = |j: usize| lengths[j] > rounding[j].max(1e-307);
         let largest = (0..count).filter(|&j| varies(j)).map(|j| lengths[j]).fold(0.0, f64::max);
         let root_lambda = if standardize { root_weight } else { unit_near(largest) };
-        let target_unit = unit_near(lengths[count].max(rounding[count]));
-        let factors = Array1::from_shape_fn(count + 1, |j| match varies(j) {
+        let target_unit = |j: usize| unit_near(lengths[j].max(rounding[j]));
+        let factors = Array1::from_shape_fn(lengths.len(), |j| match varies(j) {
             false => 0.0,
-            true if j == count => target_unit.recip(),
+            true if j >= count => target_unit(j).recip(),
             true => if standardize { lengths[j] } else { root_lambda }.recip(),
         });
-        let mut gains = Array1::zeros(target);
+        let mut gains = Array1::zeros(size);
         // A function that the rows do not reach keeps its prior, if there is a scale to give it one.
         gains.slice_mut(s![first..]).assign(
             &factors.slice(s![..count]).mapv(|factor| if standardize { factor } else { root_lambda.recip() }),
         );
 
-        let (a, z, leftover) = if triangular {
+        let (a, targets) = if triangular {
             let mut triangle = scale_columns(root.slice(s![first.., first..]), factors.view());
             if bias == Bias::None {
-                fold_rows(&mut triangle, (&body.slice(s![..1, ..]) * &factors).view());
+                fold_row(&mut triangle, &body.row(0) * &factors);
             }
             split_triangle(&triangle)
         } else {
-            (
-                scale_columns(body.slice(s![.., ..count]), factors.slice(s![..count])),
-                &body.column(count) * factors[count],
-                0.0,
-            )
+            let a = scale_columns(body.slice(s![.., ..count]), factors.slice(s![..count]));
+            (a, vec![(&body.column(count) * factors[count], 0.0)])
         };
         let means = if free { &root.row(0) / root_weight } else { Array1::zeros(root.ncols()) };
         let total_weight = free.then_some(root_weight * root_weight);
-        let design = Design {
+        let design = Arc::new(Design {
             a: a.into(),
             triangular,
-            lengths: (lengths * &factors).slice_move(s![..count]),
+            lengths: (&lengths * &factors).slice_move(s![..count]),
             rounding: (&rounding * &factors).slice_move(s![..count]),
             solver,
             rows: summary.rows,
             decomposition: OnceLock::new(),
-        };
-        let units = Units {
-            target: target_unit,
-            root_lambda,
-            known_noise: summary.absolute.then_some(summary.typical_sigma),
-            rows: summary.rows,
-            bias_weight: total_weight,
-            ln_det: summary.ln_det,
-        };
-        Self {
-            design: Arc::new(design),
+        });
+        let of_target = |(index, (z, leftover)): (usize, (Array1<f64>, f64))| Self {
+            design: Arc::clone(&design),
             z,
             leftover,
-            places: (first..target).collect(),
-            gains,
-            exact: (rounding[count] / target_unit).powi(2),
-            centre: means.slice(s![..target]).to_owned(),
-            level: means[target],
+            places: (first..size).collect(),
+            gains: gains.clone(),
+            exact: (rounding[count + index] / target_unit(count + index)).powi(2),
+            centre: means.slice(s![..size]).to_owned(),
+            level: means[size + index],
             bias_variance: total_weight.map_or(0.0, f64::recip),
-            units,
-        }
-    }
-
-    /// The same system, which shares the decomposition of `other` if their matrices are the same: as they
-    /// are for [several targets](Summary::of_targets) of the same rows.
-    #[must_use]
-    pub fn sharing(self, other: &Self) -> Self {
-        if self.design.a == other.design.a {
-            Self { design: Arc::clone(&other.design), ..self }
-        } else {
-            self
-        }
+            units: Units {
+                target: target_unit(count + index),
+                root_lambda,
+                known_noise: summary.absolute.then_some(summary.typical_sigma),
+                rows: summary.rows,
+                bias_weight: total_weight,
+                ln_det: summary.ln_det,
+            },
+        };
+        targets.into_iter().enumerate().map(of_target).collect()
     }
 
     pub(super) fn with_columns_scaled(&self, factors: ArrayView1<f64>) -> Self {
@@ -132,8 +157,9 @@ impl Dense {
             let mut triangle = Array2::zeros((size + 1, size + 1));
             a.push_column(z.view()).expect("equal heights");
             fold_rows(&mut triangle, a.view());
-            let unfitted;
-            (a, z, unfitted) = split_triangle(&triangle);
+            let (mut targets, unfitted);
+            (a, targets) = split_triangle(&triangle);
+            (z, unfitted) = targets.swap_remove(0);
             (leftover, triangular) = (leftover + unfitted, true);
         }
         let mut gains = self.gains.clone();
@@ -197,9 +223,21 @@ fn scale_columns(matrix: ArrayView2<f64>, factors: ArrayView1<f64>) -> Array2<f6
     scaled
 }
 
-/// `A`, `z` and the leftover, from the triangle of `[Φ t]`.
-fn split_triangle(triangle: &Array2<f64>) -> (Array2<f64>, Array1<f64>, f64) {
+/// Takes one more row into the triangle of `[Φ t]`, which has a last column for each target.
+fn fold_row(triangle: &mut Array2<f64>, row: Array1<f64>) {
+    let (size, mut block) = (triangle.nrows() - 1, Block::default());
+    block.reshape(1, row.len());
+    block.view_mut().row_mut(0).assign(&row);
+    fold_leading(triangle.as_slice_mut().expect("stored by rows"), &mut block, size);
+    for (leftover, rest) in triangle.row_mut(size).iter_mut().zip(block.columns()).skip(size) {
+        *leftover = leftover.hypot(rest[0]);
+    }
+}
+
+/// `A`, and each target's `z` and leftover, from such a triangle.
+fn split_triangle(triangle: &Array2<f64>) -> (Array2<f64>, Vec<(Array1<f64>, f64)>) {
     let size = triangle.nrows() - 1;
     let a = scale_columns(triangle.slice(s![..size, ..size]), Array1::ones(size).view());
-    (a, triangle.slice(s![..size, size]).to_owned(), triangle[[size, size]].powi(2))
+    let split = |target: ArrayView1<f64>| (target.slice(s![..size]).to_owned(), target[size].powi(2));
+    (a, triangle.columns().into_iter().skip(size).map(split).collect())
 }

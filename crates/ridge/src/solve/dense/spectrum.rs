@@ -67,7 +67,7 @@ impl Path for Spectrum<'_> {
         let per_sum = values.mapv(|s| (s * s + lambda).recip());
         let (weights, sd) = (axes.combine(&(values * &self.projections * &per_sum)), per_sum.sqrt());
         let root = if self.rank() == weights.len() {
-            Spread::Dense { root: self.decomposition.columns() * &sd }
+            Spread::LowRank { axes: self.decomposition.formed().clone(), sd, rest_sd: 0.0 }
         } else {
             Spread::LowRank {
                 axes: axes.clone(),
