@@ -67,7 +67,7 @@ fn spectrum(x: f64) -> f64 {
     50.0 + 5000.0 * bump(x, 0.3, 0.008) + 800.0 * bump(x, 0.6, 0.012)
 }
 
-fn normal(random: &mut fastrand::Rng) -> f64 {
+pub(crate) fn normal(random: &mut fastrand::Rng) -> f64 {
     (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (TAU * random.f64()).cos()
 }
 

@@ -3,7 +3,7 @@
     pip install -r benches/peers/requirements.txt
     python3 benches/peers/compare.py [WORD]
 
-WORD keeps the jobs whose name holds it. mgcv runs if Rscript is installed.
+WORD keeps the jobs whose name holds it. R's peers run if Rscript is installed.
 """
 
 import os
@@ -20,6 +20,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,7 @@ import polars
 
 import python_peers as peers
 from python_peers import Array, Job
+from recordings import RECORDINGS
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -86,12 +88,12 @@ def rust(job: str, simd: str = "") -> Side:
     return side
 
 
-def mgcv(function: str, tolerance: float) -> list[Peer]:
+def in_r(function: str, tolerance: float | None) -> list[Peer]:
     def side() -> Timing:
-        seconds, *curve = map(float, output("Rscript", HERE / "mgcv.R", function, X_FILE, Y_FILE).split())
+        seconds, *curve = map(float, output("Rscript", HERE / "r_peers.R", function, X_FILE, Y_FILE).split())
         return seconds, np.array(curve)
 
-    return [Peer(f"mgcv `{function}`", side, tolerance)] if shutil.which("Rscript") else []
+    return [Peer(f"R's `{function}`", side, tolerance)] if shutil.which("Rscript") else []
 
 
 def shared(x: Array, y: Array) -> tuple[Array, Array]:
@@ -128,7 +130,7 @@ def evidence_fit(rows: int, count: int) -> tuple[Ours, list[Peer]]:
     others = [Peer("tuned NumPy", timed(peers.tuned_numpy(x, y)), 1e-8)] if count == 51 else []
     if rows <= 10**6:
         others += [Peer("BayesianRidge", timed(peers.bayesian_ridge(x, y, count)), 1e-4)]
-        others += mgcv("bam", 0.01) if count == 51 else []
+        others += in_r("bam", 0.01) if count == 51 else []
     return library(f"gaussians:{count}"), others
 
 
@@ -162,9 +164,29 @@ def automatic(rows: int) -> tuple[Ours, list[Peer]]:
     if rows < 1000:
         return library("automatic"), [
             Peer("SciPy's smoothing spline", timed(peers.spline(x, y)), 0.1),
-            *mgcv("gam", 0.1),
+            Peer("a cross-validated Whittaker smoother", timed(peers.whittaker(x, y)), 0.1),
+            *in_r("gam", 0.1),
         ]
     return library("automatic"), [Peer("tuned NumPy, one given basis", timed(peers.tuned_numpy(x, y)), 0.01)]
+
+
+def recording(name: str) -> tuple[Ours, list[Peer]]:
+    random = np.random.default_rng(2)
+    signal = RECORDINGS[name](random)
+    shared(np.linspace(0, 1, len(signal)), signal + 0.1 * random.standard_normal(len(signal)))
+    return library("automatic"), in_r("smooth.spline", None)
+
+
+def narrow(rows: int, count: int) -> tuple[Ours, list[Peer]]:
+    spline = peers.least_squares_spline(*sine(rows, ordered=True), count)
+    return library(f"gaussians:{count}"), [Peer("SciPy's least-squares spline", timed(spline), 0.1)]
+
+
+def stack(size: int) -> tuple[Ours, list[Peer]]:
+    x = np.linspace(0, 1, size)
+    curves = np.exp(-(((x[:, None] - RANDOM.random(size)) / 0.1) ** 2)) + 0.05 * RANDOM.standard_normal((size, size))
+    shared(curves, x)
+    return library("stack:51"), [Peer("RidgeCV, a penalty a curve", timed(peers.ridge_stack(x, curves)), 0.1)]
 
 
 def big_file(rows: int, *flags: object) -> tuple[Ours, list[Peer]]:
@@ -186,6 +208,8 @@ CASES: dict[str, Case] = {
     "evidence fit, 10⁷ shuffled rows, 51 Gaussians": lambda: evidence_fit(10**7, 51),
     "evidence fit, 100 rows, 10 Gaussians": lambda: evidence_fit(100, 10),
     "evidence fit, 10⁵ rows, 1,000 narrow Gaussians": lambda: evidence_fit(10**5, 1000),
+    "evidence fit, 10⁶ rows, 5,000 narrow Gaussians": lambda: narrow(10**6, 5000),
+    "evidence fits, 2,000 curves of 2,000 rows": lambda: stack(2000),
     "mean and sd at 10⁶ points": band,
     "ridge at a given λ, 1,000 by 20": lambda: given_penalty(1000, 20),
     "ridge at a given λ, 100,000 by 200": lambda: given_penalty(100_000, 200),
@@ -194,6 +218,7 @@ CASES: dict[str, Case] = {
     "leave-one-out path of 100 values, 100,000 by 200": path,
     "automatic fit, 500 rows": lambda: automatic(500),
     "automatic fit, 2·10⁶ rows": lambda: automatic(2 * 10**6),
+    **{f"automatic fit, 10⁵ rows of {name}": partial(recording, name) for name in RECORDINGS},
     "`ridge fit` on a CSV of 4·10⁶ rows": lambda: big_file(4 * 10**6),
     "`ridge fit --plot` on a CSV of 10⁷ rows": lambda: big_file(10**7, "--plot", FIGURE),
     "`ridge gauss`, 101-row xlsx to PNG": spreadsheet_to_picture,

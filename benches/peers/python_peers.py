@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.interpolate import make_smoothing_spline
+from scipy.interpolate import make_lsq_spline, make_smoothing_spline
 from sklearn.linear_model import BayesianRidge, Ridge, RidgeCV
+from whittaker_eilers import WhittakerSmoother
 
 Array = NDArray[np.float64]
 Job = Callable[[], Array]
@@ -66,3 +67,23 @@ def ridge_path(x: Array, y: Array) -> Job:
 
 def spline(x: Array, y: Array) -> Job:
     return lambda: make_smoothing_spline(x, y)(GRID)
+
+
+def least_squares_spline(x: Array, y: Array, count: int) -> Job:
+    knots = np.r_[[0] * 3, np.linspace(0, 1, count - 2), [1] * 3]
+    return lambda: make_lsq_spline(x, y, knots, method="norm-eq")(GRID)
+
+
+def whittaker(x: Array, y: Array) -> Job:
+    values = y.tolist()
+
+    def job() -> Array:
+        best = WhittakerSmoother(1.0, 2, len(values)).smooth_optimal(values, False).get_optimal()
+        return np.interp(GRID, x, best.get_smoothed())
+
+    return job
+
+
+def ridge_stack(x: Array, curves: Array) -> Job:
+    search, design = RidgeCV(np.logspace(-4, 3, 15), alpha_per_target=True), gaussians(x, 51)
+    return lambda: search.fit(design, curves).predict(gaussians(GRID, 51))[:, 0]

@@ -5,6 +5,7 @@ mod cycles;
 mod given;
 #[path = "../../benches/common/known.rs"]
 mod known;
+mod long;
 mod noise;
 #[cfg(feature = "serde")]
 mod saved;

@@ -80,3 +80,24 @@ fn calculus_on_both_logarithms_follows_the_curve() {
         assert_calculus_follows_the_curve(&model, (30.0..=2000.0).into());
     }
 }
+
+/// Subjects 8 and 9 of the theophylline study (Boeckmann, Sheiner and Beal 1994), as R's `Theoph` has them.
+#[test]
+fn a_drug_level_over_eleven_times_has_its_peak() {
+    let subjects = [
+        (
+            [0.0, 0.25, 0.52, 0.98, 2.02, 3.53, 5.05, 7.15, 9.07, 12.1, 24.12],
+            [0.0, 3.05, 3.05, 7.31, 7.56, 6.59, 5.88, 4.73, 4.57, 3.0, 1.25],
+            1.0..3.5,
+        ),
+        (
+            [0.0, 0.3, 0.63, 1.05, 2.02, 3.53, 5.02, 7.17, 8.8, 11.6, 24.43],
+            [0.0, 7.37, 9.03, 7.14, 6.33, 5.66, 5.67, 4.24, 4.11, 3.16, 1.12],
+            0.3..1.1,
+        ),
+    ];
+    for (hours, level, expected) in subjects {
+        let peaks = ridge_basis::fit(&hours, &level).unwrap().peaks().unwrap();
+        assert!(matches!(&peaks[..], [peak] if expected.contains(&peak.x)), "{peaks:?}");
+    }
+}

@@ -130,10 +130,14 @@ fn the_band_widens_in_a_gap_and_beyond_the_data() {
     for (edge, sign) in [(0.0, -1.0), (1.0, 1.0)] {
         let away: Vec<_> = (0..300).map(|step| edge + sign * (1.08f64.powi(step) - 1.0) * 1e-4).collect();
         let sd = model.predict(&away).unwrap().sd.to_vec();
-        // The prior's variance may ripple where the narrow Gaussians end, but not before or after that.
+        let mut widest = 0f64;
+        for &own in &sd {
+            // The Gaussians that keep the prior up ripple a little.
+            assert!(own > 0.95 * widest, "{sd:?}");
+            widest = widest.max(own);
+        }
         let [near, far] = [0.02, 3.0].map(|distance| away.partition_point(|x| (x - edge).abs() < distance));
         assert!(sd[..near].is_sorted() && sd[far..].is_sorted(), "{sd:?}");
-        assert!(sd[near..].iter().all(|own| *own > sd[near - 1]), "{sd:?}");
     }
 }
 

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use ridge_basis::{Data, Fit, Monotone, Warning};
+use ridge_basis::{Bias, Data, Fit, Monotone, Warning};
 
 use crate::oracle::*;
 
@@ -23,6 +23,21 @@ fn each_curve_equals_its_own_fit_and_one_failure_stays_alone() {
         for (index, (got, data)) in all.iter().zip(&curves).enumerate() {
             assert_eq!(got.is_err(), index == 5);
             got.iter().for_each(|got| assert_same_curve(got, &settings.fit_data(data).unwrap(), 1e-8));
+        }
+    }
+}
+
+#[test]
+fn targets_share_a_system_under_every_bias_and_at_any_size() {
+    let x = grid(40);
+    let targets = [1e-9, 1.0, 0.0, 1e12].map(|size| {
+        Random::new(3).observe(&x, sine, 0.1).into_iter().map(|t| size * t + size).collect::<Vec<_>>()
+    });
+    let curves = targets.each_ref().map(|t| Data::new(&x, t).unwrap());
+    for bias in [Bias::Free, Bias::Penalized, Bias::None] {
+        let settings = Fit::gaussian().count(8).width(0.2).bias(bias);
+        for (got, data) in settings.fit_each(&curves, |_| ()).into_iter().zip(&curves) {
+            assert_same_curve(&got.unwrap(), &settings.fit_data(data).unwrap(), 1e-8);
         }
     }
 }

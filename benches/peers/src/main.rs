@@ -46,6 +46,12 @@ fn run(job: &str, x: Array2<f64>, y: Array1<f64>) -> Outcome<(f64, Vec<f64>)> {
     match job.split_once(':').unwrap_or((job, "")) {
         ("gaussians", count) => curve(gaussians(count.parse()?)),
         ("automatic", _) => curve(Fit::new()),
+        ("stack", count) => {
+            // Here the one column holds x, and the many hold the curves.
+            let (settings, curves) = (gaussians(count.parse()?), x.t().as_standard_layout().into_owned());
+            let (seconds, models) = best(|| settings.fit_targets(&y, curves.t()))?;
+            Ok((seconds, models[0].predict(&Span::from(0.05..=0.95).grid(19))?.mean.to_vec()))
+        }
         ("ridge", lambda) => weights(raw.lambda(lambda.parse()?)),
         ("evidence", _) => weights(raw),
         ("penalty", _) => Ok((0.0, raw.fit(&x, &y)?.tuning().lambda.into_iter().collect())),

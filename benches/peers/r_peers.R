@@ -5,8 +5,10 @@ data <- data.frame(x = doubles(arguments[2]), y = doubles(arguments[3]))
 suppressMessages(library(mgcv))
 fit <- switch(arguments[1],
   bam = function() bam(y ~ s(x, bs = "cr", k = 51), data = data, discrete = TRUE, nthreads = parallel::detectCores()),
-  gam = function() gam(y ~ s(x, bs = "cr", k = 40), data = data, method = "REML")
+  gam = function() gam(y ~ s(x, bs = "cr", k = 40), data = data, method = "REML"),
+  smooth.spline = function() smooth.spline(data$x, data$y, all.knots = TRUE)
 )
 seconds <- Inf
 for (run in 1:3) seconds <- min(seconds, system.time(model <- fit())[["elapsed"]])
-cat(seconds, predict(model, data.frame(x = seq(0.05, 0.95, length.out = 19))), "\n")
+grid <- seq(0.05, 0.95, length.out = 19)
+cat(seconds, if (inherits(model, "gam")) predict(model, data.frame(x = grid)) else predict(model, grid)$y, "\n")
