@@ -92,6 +92,8 @@ pub(super) const AGAINST_POWER: f64 = 2.5;
 pub(super) const AGAINST_CYCLE: f64 = 4.5;
 /// Correlated noise reaches over at most this share of the range. What is slower is the curve.
 pub(super) const LONGEST_NOISE: f64 = 1.0 / 15.0;
+/// A random walk often seems to forget within that, but seldom within this. Many rows leave room to be so strict.
+pub(super) const LONGEST_NOISE_IN_MANY: f64 = 1.0 / 40.0;
 /// Beside a wiggly curve, a correlation is tried again at so many times its length.
 pub(super) const SLOWER: f64 = 8.0;
 /// A curve that wanders keeps detail down to this share of the range. On more rows, the rest is noise.

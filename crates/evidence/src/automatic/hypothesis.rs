@@ -86,6 +86,11 @@ impl Setting<'_> {
         }
     }
 
+    /// Whether the rows are so many that a curve which wanders leaves some of their correlation as noise.
+    pub(super) fn can_wander(&self) -> bool {
+        self.sampling.places as f64 * FINEST_WANDER > 2.0
+    }
+
     pub(super) fn x(&self, hypothesis: &Hypothesis) -> &[f64] {
         let x = self.readings.rows.x;
         let Some(Warped { warp, x: warped }) = hypothesis.warp.map(|index| &self.warps[index]) else {

@@ -39,7 +39,7 @@ pub(super) struct Problem {
     pub(super) narrowest: f64,
     /// The mean distance between events: see [`Working::rows_per_event`](crate::Working::rows_per_event).
     pub(super) event_spacing: f64,
-    /// Half the mean squared step between neighbours: the noise variance, or more.
+    /// The noise variance that would explain the steps between neighbours. The true one is no more.
     pub(super) jitter: f64,
     known_variance: Option<f64>,
     least_variance: f64,
@@ -56,8 +56,14 @@ impl Problem {
             let ln_weights = rows.root_weights.map_or(0.0, |weights| weights.chunks(4).map(ln_of_few).sum());
             let sampled = (1..rows.count()).step_by(rows.count().div_ceil(4096));
             let variance = |row: usize| rows.root_weight(row).powi(-2);
+            let shared = |row: usize| {
+                working
+                    .correlation
+                    .map_or(0.0, |own| own.share * ((rows.x[row - 1] - rows.x[row]) / own.length).exp())
+            };
             let square = |row: usize| {
-                (rows.t[row] / unit - rows.t[row - 1] / unit).powi(2) / (variance(row) + variance(row - 1))
+                let expected = (variance(row) + variance(row - 1)) * (1.0 - shared(row));
+                (rows.t[row] / unit - rows.t[row - 1] / unit).powi(2) / expected
             };
             let jitter = sampled.clone().map(square).sum::<f64>() / sampled.count().max(1) as f64;
             (condense(rows, ground.frame, working.correlation, needed), ln_weights, jitter)

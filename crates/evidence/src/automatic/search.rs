@@ -8,8 +8,8 @@ use ridge_basis_basis::Span;
 use ridge_basis_ridge::{Correlation, Evaluator, Quantity, Rows, parallel};
 
 use super::constants::{
-    CORRELATED_RESIDUALS, CROWDED, FINEST_WANDER, HIDING_SHARE, LEVELS_DIFFER, LONGEST_NOISE, MANY_REPEATS,
-    MOST_CYCLES, RIVAL_GAIN, SLOWER, WIGGLY, WIGGLY_SHARE,
+    CORRELATED_RESIDUALS, CROWDED, HIDING_SHARE, LEVELS_DIFFER, LONGEST_NOISE, LONGEST_NOISE_IN_MANY,
+    MANY_REPEATS, MOST_CYCLES, RIVAL_GAIN, SLOWER, WIGGLY, WIGGLY_SHARE,
 };
 use super::hypothesis::{Hypothesis, Level, Setting};
 use super::jumps;
@@ -56,8 +56,11 @@ pub(super) fn search<'a>(setting: &'a Setting<'a>, outset: Outset) -> Result<Set
     if is_stretch {
         search.try_slower();
     }
-    let may_be_slow = is_stretch || setting.plainest().is_correlated;
-    search.finish(if may_be_slow { f64::INFINITY } else { LONGEST_NOISE })
+    search.finish(match is_stretch || setting.plainest().is_correlated {
+        true => f64::INFINITY,
+        false if setting.can_wander() => LONGEST_NOISE_IN_MANY,
+        false => LONGEST_NOISE,
+    })
 }
 
 /// Neighbours that correlate by a half: a start from which a correlation can grow or fade.
@@ -274,7 +277,7 @@ impl<'a> Search<'a> {
         match &first {
             Some(first) if first.is_simple() => rivals.clear(),
             Some(first) => bar = first_look - RIVAL_GAIN * first.detail.abs(),
-            None if setting.sampling.places as f64 * FINEST_WANDER > 2.0 => rivals = vec![wandering],
+            None if setting.can_wander() => rivals = vec![wandering],
             None => (),
         }
         let settle_rival = |rival: Hypothesis| {

@@ -82,8 +82,7 @@ impl<'a> Widths<'a> {
         for index in (self.last % PER_OCTAVE..=self.last).step_by(PER_OCTAVE as usize) {
             let column = self.column(index, ratio);
             let best = column.best();
-            let is_all_noise = self.problem.patches.correlation().is_some()
-                || best.noise_sd.powi(2) < NOTHING_FINER * self.problem.jitter;
+            let is_all_noise = best.noise_sd.powi(2) < NOTHING_FINER * self.problem.jitter;
             losses = if best.log_weight < self.top() - 1.0 { losses + 1 } else { 0 };
             ratio = best.ratio.max(0);
             self.columns.insert(index, column);
