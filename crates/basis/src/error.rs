@@ -10,6 +10,14 @@ pub enum Error {
         /// What was given.
         value: f64,
     },
+    /// A place is NaN or infinite.
+    #[error("{name} must be a finite number, not {value:?}")]
+    NotFinite {
+        /// The setting.
+        name: &'static str,
+        /// What was given.
+        value: f64,
+    },
     /// A count or degree is outside its limits.
     #[error("{name} must be from {least} to {most}, not {value}")]
     Size {

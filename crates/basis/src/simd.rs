@@ -24,6 +24,22 @@ pub(crate) fn sigmoid(centre: f64, scale: f64, x: &[f64], out: &mut [f64]) {
     dispatch!(level(), simd => evaluate::<_, false>(simd, centre, scale, x, out));
 }
 
+/// Replaces each `a ≥ 0` by `exp(−a)`.
+pub fn decays(values: &mut [f64]) {
+    dispatch!(level(), simd => decay_all(simd, values));
+}
+
+#[inline(always)]
+fn decay_all<S: Simd>(simd: S, values: &mut [f64]) {
+    let mut vectors = values.chunks_exact_mut(S::f64s::LEN);
+    for vector in &mut vectors {
+        decay(simd, S::f64s::from_slice(simd, vector)).store_slice(vector);
+    }
+    let rest = vectors.into_remainder();
+    let tail = decay(simd, S::f64s::from_fn(simd, |lane| rest.get(lane).copied().unwrap_or(0.0)));
+    rest.copy_from_slice(&tail.as_slice()[..rest.len()]);
+}
+
 /// Multiplies each of `out` by `cos(2π((x − origin)·frequency − lag))`.
 pub(crate) fn modulate(origin: f64, frequency: f64, lag: f64, x: &[f64], out: &mut [f64]) {
     dispatch!(level(), _simd => {

@@ -8,9 +8,11 @@ use super::linear::Linear;
 use super::monomial::Monomial;
 use super::multiscale::Multiscale;
 use super::polynomial::Polynomial;
+use super::radial::Radial;
 use super::rung::Rung;
 use super::sigmoid::Sigmoid;
 use super::steps::Steps;
+use super::tabular::Tabular;
 use super::trend::Trend;
 use crate::basis::{Basis, Recombined, forward};
 use crate::doubled::Doubled;
@@ -49,7 +51,10 @@ macro_rules! families {
     };
 }
 
-families!(Gaussian, Sigmoid, Polynomial, Monomial, Linear, Multiscale, Cycle, Rung, Steps, Trend, Joined);
+families!(
+    Gaussian, Sigmoid, Polynomial, Monomial, Linear, Multiscale, Cycle, Rung, Steps, Trend, Joined, Radial,
+    Tabular
+);
 
 impl Family {
     /// Whether the functions are sums and products, which can be had beyond double precision.
