@@ -45,6 +45,17 @@ pub enum Error {
         /// What x has.
         given: usize,
     },
+    /// An x column was named that does not exist.
+    #[error("there is no x column {column} (counted from 0), as x has {columns}")]
+    NoColumn {
+        /// The column, from 0.
+        column: usize,
+        /// How many there are.
+        columns: usize,
+    },
+    /// The factors have too many levels.
+    #[error("the factors have {0} levels between them; at most {most} are allowed", most = ridge_basis_basis::MAX_LEVELS)]
+    TooManyLevels(usize),
     /// There is nothing to fit.
     #[error("there are no rows to fit")]
     NoRows,

@@ -23,6 +23,8 @@ pub struct Data<'a> {
     sigma: Option<Column<'a>>,
     absolute: bool,
     correlation: Option<Correlation>,
+    /// The x columns that are factors, ascending.
+    pub(super) factors: Vec<usize>,
     rows: usize,
     x_spans: Vec<Span>,
     t_span: Span,
@@ -62,6 +64,7 @@ impl<'a> Data<'a> {
             sigma: None,
             absolute: false,
             correlation: None,
+            factors: Vec::new(),
             rows: t.len(),
             x_spans,
             t_span,
@@ -190,7 +193,18 @@ impl<'a> Data<'a> {
         let Self { absolute, correlation, rows, t_span, .. } = *self;
         let (x, t, x_spans) = (self.x.reborrow(), self.t.reborrow(), self.x_spans.clone());
         let (weights, sigma) = (self.weights.map(Column::reborrow), self.sigma.map(Column::reborrow));
-        Data { x, t, weights, sigma, absolute, correlation, rows, x_spans, t_span }
+        Data {
+            x,
+            t,
+            weights,
+            sigma,
+            absolute,
+            correlation,
+            factors: self.factors.clone(),
+            rows,
+            x_spans,
+            t_span,
+        }
     }
 
     /// The inputs, a row for each point.

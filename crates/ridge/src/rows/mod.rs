@@ -2,5 +2,6 @@
 
 pub(crate) mod correlation;
 pub(crate) mod data;
+mod factors;
 pub(crate) mod points;
 pub(crate) mod sorted;
