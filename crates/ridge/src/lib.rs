@@ -10,6 +10,7 @@ mod posterior;
 mod reduce;
 mod rows;
 mod solve;
+mod table;
 
 pub use error::{Error, MAX_RANK};
 pub use kernel::backend::BACKEND;
@@ -39,3 +40,8 @@ pub use solve::banded::{Banded, Fitted as FittedEquations};
 pub use solve::dense::problem::Dense;
 pub use solve::dense::refine::Refined;
 pub use solve::system::{Path, Solution, System, Terms, Units};
+pub use table::Balance;
+pub use table::design::Design;
+pub use table::dual::{Dual, Slopes};
+pub use table::normal::{Normal, Solved};
+pub use table::whitened::Whitened;
