@@ -87,7 +87,7 @@ pub(super) const AGAINST_SHIFT: f64 = 2.5;
 pub(super) const AGAINST_VARYING: f64 = 3.0;
 /// For each power of the level in the noise's variance. Too high a power is the worse mistake: it slights
 /// the high rows, where the errors are largest.
-pub(super) const AGAINST_POWER: f64 = 2.5;
+pub(crate) const AGAINST_POWER: f64 = 2.5;
 /// For each cycle, beyond what it costs to pick its period from all that could be.
 pub(super) const AGAINST_CYCLE: f64 = 4.5;
 /// Correlated noise reaches over at most this share of the range. What is slower is the curve.
@@ -108,7 +108,7 @@ pub(super) const WIGGLY_SHARE: f64 = 0.02;
 pub(super) const HIDING_SHARE: f64 = 0.25;
 /// The scale of y is in question only if its largest value is this many times its least. An offset of
 /// ordinary data then changes nothing.
-pub(super) const LEVELS_DIFFER: f64 = 1.8;
+pub(crate) const LEVELS_DIFFER: f64 = 1.8;
 /// The scale of x is in question only if this share of the rows, or of the curve's rise and fall, lies
 /// in the first tenth of the range.
 pub(super) const CROWDED: f64 = 0.28;

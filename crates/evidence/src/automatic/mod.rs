@@ -6,7 +6,7 @@
 
 mod beyond;
 mod condense;
-mod constants;
+pub(crate) mod constants;
 mod draft;
 mod findings;
 mod glimpse;
