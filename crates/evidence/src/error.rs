@@ -52,6 +52,15 @@ pub enum Error {
         /// The shortest that they can show.
         shortest: f64,
     },
+    /// No column of a table varies.
+    #[error("every x column is constant; the automatic fit needs one that varies")]
+    ConstantColumns,
+    /// The automatic fit was given too many x columns.
+    #[error(
+        "the automatic fit takes at most {most} x columns, not {0}; choose fewer, or the linear basis",
+        most = crate::table::MAX_AUTOMATIC_COLUMNS
+    )]
+    TooManyColumns(usize),
     /// The least-squares fit passes through every point.
     #[error("there is no maximum-likelihood beta, because the least-squares fit leaves no residual")]
     NoResidual,

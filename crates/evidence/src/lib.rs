@@ -10,6 +10,7 @@ mod given;
 mod noise;
 mod outcome;
 mod request;
+pub mod table;
 mod tune;
 
 pub use error::Error;
