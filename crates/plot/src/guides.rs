@@ -105,6 +105,15 @@ pub(crate) fn draw_box(svg: &mut Svg, frame: &Frame, x: &Guide, y: &Guide) {
     svg.stroke(&path, RULE);
 }
 
+/// The ticks of a horizontal guide alone.
+pub(crate) fn draw_ticks_below(svg: &mut Svg, frame: &Frame, x: &Guide) {
+    let mut path = Path::default();
+    for (fraction, _) in &x.ticks.marks {
+        path.upright([x_of(frame, *fraction), frame.bottom()], TICK_LENGTH - 0.5);
+    }
+    svg.stroke(&path, RULE);
+}
+
 /// A line at each tick, reaching outwards from the bottom and left edges by the given lengths.
 fn rules(frame: &Frame, x: &Guide, y: &Guide, [down, left]: [f64; 2]) -> Path {
     let mut path = Path::default();

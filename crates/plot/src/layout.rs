@@ -66,7 +66,7 @@ fn cells<'a>(figure: &'a Figure<'a>) -> Vec<Cell<'a>> {
     // One panel alone gets a pleasant shape; a tall stack still fits a printed page.
     let full_height = match is_stacked {
         true => (600.0 / panels.iter().map(relative).sum::<f64>()).clamp(240.0, 400.0),
-        false if panels.len() > figure.columns => 190.0,
+        false if panels.len() > figure.columns && panels.iter().all(|panel| panel.map.is_none()) => 190.0,
         false => 270.0,
     };
 
@@ -74,11 +74,12 @@ fn cells<'a>(figure: &'a Figure<'a>) -> Vec<Cell<'a>> {
         let shares_x = |other: &Panel| is_stacked && other.x == panel.x;
         let sharers = panels.iter().zip(&extents).filter(|(other, _)| shares_x(other));
         let x_extent = sharers.fold(extents[index][0], |extent, (_, [x, _])| extent.union(*x));
-        let y = Scale::new(&panel.y, extents[index][1], Y_MARGIN);
+        let [x_margin, y_margin] = if panel.map.is_some() { [0.0; 2] } else { [X_MARGIN, Y_MARGIN] };
+        let y = Scale::new(&panel.y, extents[index][1], y_margin);
         let height = (full_height * relative(panel)).round();
         Cell {
             panel,
-            x: Scale::new(&panel.x, x_extent, X_MARGIN),
+            x: Scale::new(&panel.x, x_extent, x_margin),
             y,
             height,
             y_guide: Guide::vertical(&panel.y, &y, height),
@@ -106,6 +107,7 @@ fn draw_row(svg: &mut Svg, row: &[Cell], columns: &[Column], top: f64) -> f64 {
         let frame = Frame { left, top: frame_top, width, height: cell.height, x: cell.x, y: cell.y };
         let x_guide = Guide::horizontal(&cell.panel.x, &cell.x, width);
         guides::draw_grid(svg, &frame, &x_guide, &cell.y_guide);
+        cell.panel.map.iter().for_each(|map| map.draw(svg, &frame, [&cell.panel.x, &cell.panel.y]));
         marks::draw(svg, &cell.panel.layers, &frame);
         guides::draw_box(svg, &frame, &x_guide, &cell.y_guide);
         heading.draw(svg, left, top, frame_top);
@@ -113,7 +115,8 @@ fn draw_row(svg: &mut Svg, row: &[Cell], columns: &[Column], top: f64) -> f64 {
         if cell.shows_x {
             x_guide.draw_below(svg, &frame, edge);
         }
-        bottom = bottom.max(frame.bottom() + if cell.shows_x { x_guide.thickness() } else { 0.0 });
+        let end = frame.bottom() + if cell.shows_x { x_guide.thickness() } else { 0.0 };
+        bottom = bottom.max(cell.panel.map.as_ref().map_or(end, |map| map.draw_key(svg, &frame, end, edge)));
     }
     bottom
 }

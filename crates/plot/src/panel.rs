@@ -1,5 +1,5 @@
 use crate::font::printable;
-use crate::{Axis, Layer, terminal};
+use crate::{Axis, Layer, Map, terminal};
 
 /// A pair of axes and the layers drawn on them. Its legend sits above it, clear of the data.
 #[derive(Clone, Debug)]
@@ -7,6 +7,7 @@ pub struct Panel<'a> {
     pub(crate) x: Axis,
     pub(crate) y: Axis,
     pub(crate) layers: Vec<Layer<'a>>,
+    pub(crate) map: Option<Map>,
     pub(crate) height: f64,
     pub(crate) title: String,
 }
@@ -14,7 +15,7 @@ pub struct Panel<'a> {
 impl<'a> Panel<'a> {
     /// An empty panel.
     pub fn new(x: Axis, y: Axis) -> Self {
-        Self { x, y, layers: Vec::new(), height: 1.0, title: String::new() }
+        Self { x, y, layers: Vec::new(), map: None, height: 1.0, title: String::new() }
     }
 
     /// Adds a layer on top of the others.
@@ -22,6 +23,12 @@ impl<'a> Panel<'a> {
     pub fn with(mut self, layer: Layer<'a>) -> Self {
         self.layers.push(layer);
         self
+    }
+
+    /// Puts a map beneath the layers.
+    #[must_use]
+    pub fn over(self, map: Map) -> Self {
+        Self { map: Some(map), ..self }
     }
 
     /// Sets the height relative to the figure's other panels; the default is 1.
@@ -48,7 +55,7 @@ impl<'a> Panel<'a> {
     /// A plot for a terminal, with dots as `•` and lines in braille, and no escape codes.
     ///
     /// It takes at most `columns` by `lines` characters, each kept within 30 to 1000 and 6 to 1000.
-    /// Every line ends in a newline. Bands, error bars, faint layers, title and legend are left out.
+    /// Every line ends in a newline. Maps, bands, error bars, faint layers, title and legend are left out.
     pub fn to_text(&self, columns: usize, lines: usize) -> String {
         terminal::draw(self, columns.clamp(30, 1000), lines.clamp(6, 1000))
     }

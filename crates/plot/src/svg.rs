@@ -36,6 +36,11 @@ impl Path {
         }
     }
 
+    pub(crate) fn rectangle(&mut self, [x, y]: Point, size: [f64; 2]) {
+        let [width, height] = size.map(round);
+        self.0 += &format!("M{} {}h{width}v{height}h-{width}", round(x), round(y));
+    }
+
     pub(crate) fn upright(&mut self, [x, y]: Point, length: f64) {
         self.0 += &format!("M{} {}v{}", round(x), round(y), round(length));
     }
@@ -88,6 +93,13 @@ impl Svg {
         if !path.is_empty() {
             let (color, opacity) = (color.hex(), round(opacity));
             self.element(&format!(r#"<path fill="{color}" fill-opacity="{opacity}" d="{path}"/>"#));
+        }
+    }
+
+    /// Fills rectangles that meet others, with no seam between them.
+    pub(crate) fn tiles(&mut self, Path(path): &Path, color: &str) {
+        if !path.is_empty() {
+            self.element(&format!(r#"<path fill="{color}" shape-rendering="crispEdges" d="{path}"/>"#));
         }
     }
 

@@ -4,6 +4,7 @@ mod any_input;
 mod drawing;
 mod files;
 mod large;
+mod maps;
 mod read;
 mod terminal;
 mod ticks;
