@@ -10,7 +10,7 @@ use crate::find::Found;
 use crate::read::find_in;
 use crate::row::excerpt;
 use crate::source::LineMap;
-use crate::{Column, Error, ReadOptions, Source, Table, input};
+use crate::{Column, Error, ReadOptions, Source, Table, input, levels};
 
 /// What [`read_curves`] gives.
 #[derive(Debug, Default)]
@@ -49,6 +49,7 @@ pub fn read_curves(paths: &[impl AsRef<Path> + Sync], options: &ReadOptions) -> 
         all.failures.extend(failures);
         all.warnings.extend(warnings);
     }
+    levels::share(&mut all.tables);
     Ok(all)
 }
 

@@ -80,6 +80,14 @@ pub enum Error {
     /// A chosen column holds no value that is understood.
     #[error("column {column} holds neither numbers nor dates, but text such as {cell}{hint}")]
     TextColumn { column: String, cell: Quote, hint: &'static str },
+    /// An x column has a new text in nearly every row.
+    #[error(
+        "column \"{column}\" holds neither numbers nor dates, but {levels} different texts in {rows} rows, such as \"{cell}\" at {first}, so it is a label and no factor; leave it out of -x"
+    )]
+    Label { column: String, cell: String, levels: usize, rows: usize, first: String },
+    /// A factor has a level that the model's does not.
+    #[error("{level} is not a level that column {column} had in the fit; those are {levels}")]
+    UnknownLevel { column: String, level: String, levels: String },
     /// A column asked for does not exist.
     #[error("there is no column \"{name}\"; the columns are {columns}")]
     NoSuchColumn { name: String, columns: String },

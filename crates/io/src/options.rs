@@ -20,8 +20,8 @@ pub struct ReadOptions {
     pub y: Option<String>,
     /// The column whose text parts the rows into groups, for [`read_curves`](crate::read_curves).
     pub by: Option<String>,
-    /// Those of the x columns to read as [levels](crate::Column::levels), whatever their cells hold. The
-    /// entries are as in `x`.
+    /// Those of the x columns to read as [levels](crate::Column::levels), whatever their cells hold. One
+    /// of text is read so anyway. The entries are as in `x`.
     pub levels: Vec<String>,
     /// The column of each row's standard deviation.
     pub sigma: Option<String>,

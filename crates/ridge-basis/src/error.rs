@@ -51,6 +51,25 @@ pub enum Error {
         "found no {0} curve near the rows on this basis; check the shape's direction, or choose another basis"
     )]
     Shape(Monotone),
+    /// A point has a level of a factor that no fitted row had.
+    #[error("{level:?} is not a level that x column {column} (counted from 0) had in the fit")]
+    UnseenLevel {
+        /// The column, from 0.
+        column: usize,
+        /// The value.
+        level: f64,
+    },
+    /// The same, where the names are known.
+    #[error("{level:?} is not a level that column {column:?} had in the fit")]
+    UnseenName {
+        /// The column.
+        column: String,
+        /// The level.
+        level: String,
+    },
+    /// A name is that of neither a part of the curve nor an x column.
+    #[error("the part must be whole, trend, cycle or one of the model's x columns, not {0:?}")]
+    NoPart(String),
     /// One of many curves failed.
     #[error("curve \"{}\": {cause}", .name.replace(char::is_control, " "))]
     Curve {
@@ -105,6 +124,7 @@ impl Error {
             Self::Basis(_)
                 | Self::NotApplicable { .. }
                 | Self::Missing(_)
+                | Self::NoPart(_)
                 | Self::Method(MethodError::OutOfRange { .. } | MethodError::Conflict(..))
         )
     }

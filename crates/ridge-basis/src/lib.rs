@@ -31,10 +31,11 @@ pub use report::figures;
 #[cfg(feature = "io")]
 pub use report::results::Results;
 pub use ridge_basis_basis::{
-    Basis, Bias, Bump, Cycle, Edge, Family, Gaussian, Joined, Linear, Monomial, Multiscale, Polynomial, Rung,
-    Sigmoid, Span, Steps, Trend,
+    Basis, Bias, Bump, Cycle, Edge, Factor, Family, Gaussian, Joined, Linear, Monomial, Multiscale,
+    Polynomial, Radial, Rung, Sigmoid, Span, Steps, Tabular, Trend,
 };
 pub use ridge_basis_evidence::automatic::Period;
+pub use ridge_basis_evidence::table::{Influence, Interactions};
 pub use ridge_basis_evidence::{Beta, Noise, Noises, Step, Stop, Tuning};
 #[cfg(feature = "io")]
 pub use ridge_basis_io as io;
@@ -57,8 +58,11 @@ struct Readme;
 
 /// The largest sizes that are accepted. Rows are limited by memory alone.
 pub mod limits {
-    pub use ridge_basis_basis::{MAX_COLUMNS, MAX_DEGREE, MAX_FUNCTIONS, MAX_GAUSSIANS, MAX_HARMONICS};
+    pub use ridge_basis_basis::{
+        MAX_CENTRES, MAX_COLUMNS, MAX_DEGREE, MAX_FUNCTIONS, MAX_GAUSSIANS, MAX_HARMONICS, MAX_LEVELS,
+    };
     pub use ridge_basis_evidence::MAX_ITERATIONS;
+    pub use ridge_basis_evidence::table::MAX_AUTOMATIC_COLUMNS;
     pub use ridge_basis_ridge::MAX_RANK;
 
     pub use crate::settings::builder::MAX_PERIODS;

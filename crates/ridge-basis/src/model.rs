@@ -1,5 +1,6 @@
-use ridge_basis_basis::{Basis, Bias, Family, Span};
+use ridge_basis_basis::{Basis, Bias, Factor, Family, Span};
 use ridge_basis_evidence::automatic::{Average, Findings, Period};
+use ridge_basis_evidence::table::Effects;
 use ridge_basis_evidence::{Link, Noise, Noises, Outcome, Tuning};
 use ridge_basis_ridge::Component;
 
@@ -14,6 +15,7 @@ pub struct Model<B = Family> {
     /// Present if this is an automatic fit.
     pub(crate) automatic: Option<Box<Automatic>>,
     pub(crate) constraint: Option<Constraint>,
+    pub(crate) factors: Vec<Factor>,
 }
 
 #[derive(Debug, Clone)]
@@ -30,6 +32,8 @@ pub(crate) enum Source {
     Average(Average),
     /// A file of format 1, which has no prior beyond the data, and gives the band there instead.
     Factors(Envelope),
+    /// The fit of a table, which keeps its posterior.
+    Table(Effects),
 }
 
 /// The standard deviation of the curve beyond the data.
@@ -56,7 +60,7 @@ impl Envelope {
 
 impl<B> Model<B> {
     pub(crate) fn given(fit: Outcome<B>, bias: Bias) -> Self {
-        Self { fit, bias, automatic: None, constraint: None }
+        Self { fit, bias, automatic: None, constraint: None, factors: Vec::new() }
     }
 
     /// The same model of one component, with another value to stand for its functions.
@@ -66,8 +70,8 @@ impl<B> Model<B> {
     }
 
     fn map<C>(self, convert: impl FnMut(B) -> C) -> Model<C> {
-        let Self { fit, bias, automatic, constraint } = self;
-        Model { fit: fit.map(convert), bias, automatic, constraint }
+        let Self { fit, bias, automatic, constraint, factors } = self;
+        Model { fit: fit.map(convert), bias, automatic, constraint, factors }
     }
 }
 
@@ -172,7 +176,7 @@ impl<B: Basis> Model<B> {
     pub(crate) fn envelope(&self) -> Option<&Envelope> {
         match &self.automatic.as_ref()?.source {
             Source::Factors(envelope) => Some(envelope),
-            Source::Average(_) => None,
+            _ => None,
         }
     }
 
@@ -189,10 +193,13 @@ impl<B: Basis> Model<B> {
         self.fit.warp.map_or(u, |warp| warp.undo(u))
     }
 
+    /// Whether it has one x column, of numbers.
+    pub(crate) fn is_curve(&self) -> bool {
+        self.spans().len() == 1 && self.factors.is_empty()
+    }
+
     pub(crate) fn one_column(&self, setting: &'static str) -> Result<Span, Error> {
-        match *self.spans() {
-            [span] => Ok(span),
-            _ => Err(Error::NotApplicable { setting, basis: "several x columns" }),
-        }
+        let basis = if self.spans().len() > 1 { "several x columns" } else { "a factor" };
+        if self.is_curve() { Ok(self.spans()[0]) } else { Err(Error::NotApplicable { setting, basis }) }
     }
 }

@@ -38,7 +38,7 @@ Examples:
   ridge fit table.csv -x 1-10 -y target --ard
   ridge fit spectra.csv -y 2-40 --peaks --out peaks.xlsx
   ridge fit assay.csv --by run --shape increasing --solve 0.35 --readings 3")]
-    Fit(FitArgs),
+    Fit(Box<FitArgs>),
     /// Evaluate a saved model: values, derivatives, an integral, peaks or the x for a y
     #[command(after_help = "\
 Examples:

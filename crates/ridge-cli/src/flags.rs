@@ -17,6 +17,9 @@ pub(crate) struct InputFlags {
     /// The x columns: positions from 1, header names or sheet letters, as in 1-6,9; or row, for the row's number
     #[arg(short, value_name = "COLS")]
     pub(crate) x: Vec<String>,
+    /// Those of them to read as factors though they hold numbers; a column of text is one anyway
+    #[arg(long, value_name = "COLS")]
+    factor: Vec<String>,
     /// The y column; for `fit`, a list gives a curve for each
     #[arg(short, value_name = "COLS")]
     pub(crate) y: Option<String>,
@@ -67,6 +70,7 @@ impl InputFlags {
             x: self.x.clone(),
             y: self.y.clone(),
             by: self.by.clone(),
+            levels: self.factor.clone(),
             sigma: self.sigma.clone(),
             sheet: self.sheet.clone(),
             rows: self.rows.clone(),
@@ -84,7 +88,7 @@ impl InputFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Model (whatever is left out is chosen by evidence)")]
 pub(crate) struct ModelFlags {
-    /// The functions [default: linear for several x columns, polynomial with --degree, gaussian with any other size or penalty, else auto]
+    /// The functions [default: linear for several x columns or a factor, polynomial with --degree, gaussian with any other size or penalty, else auto]
     #[arg(long, value_parser = one_of::<BasisKind>(BasisKind::NAMES))]
     basis: Option<BasisKind>,
     /// How many Gaussians or sigmoids
@@ -147,6 +151,9 @@ pub(crate) struct ModelFlags {
     /// A curve that never falls, or never rises
     #[arg(long, value_parser = one_of::<Monotone>(Monotone::NAMES))]
     shape: Option<Monotone>,
+    /// With --basis auto and several x columns, a curve for each and no more
+    #[arg(long)]
+    no_interactions: bool,
     /// Penalise a linear fit's raw columns, as scikit-learn does
     #[arg(long)]
     no_standardize: bool,
@@ -176,6 +183,7 @@ impl ModelFlags {
         fit = if self.log_y || self.no_log { fit.log_y(self.log_y) } else { fit };
         fit = self.period.as_deref().map_or(fit, |periods| fit.periods(periods));
         fit = self.range(kind)?.map_or(fit, |range| fit.range(range));
+        fit = if self.no_interactions { fit.interactions(false) } else { fit };
         fit = if self.ard { fit.ard() } else { fit };
         Ok(if self.no_standardize { fit.standardize(false) } else { fit })
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
-use ridge_basis::io::{Kind, ReadOptions};
+use ridge_basis::io::{Kind, ReadOptions, read_inputs};
 use ridge_basis::{Extremes, Labelled, Level, Part, Query, Question};
 
 use crate::failure::Failure;
@@ -13,7 +13,7 @@ use crate::output::{busy, warn};
 #[derive(Args)]
 #[command(next_help_heading = "Question", group = ArgGroup::new("question"))]
 pub(crate) struct QuestionFlags {
-    /// The curve at these values of x, numbers or dates
+    /// The curve at these values of x, numbers, dates or levels
     #[arg(long, group = "question", value_name = "X,X,…", value_delimiter = ',', allow_hyphen_values = true)]
     at: Vec<String>,
     /// The curve at the rows of a file with the model's x columns
@@ -40,9 +40,9 @@ pub(crate) struct QuestionFlags {
     /// Ask about the first or second derivative
     #[arg(long, value_name = "K", requires = "question", conflicts_with = "integral")]
     derivative: Option<usize>,
-    /// Ask about the curve without its cycles, or the rest of it
-    #[arg(long, requires = "question", value_parser = one_of::<Part>(Part::NAMES))]
-    part: Option<Part>,
+    /// Ask about the curve without its cycles, the rest of it, or the effect of an x column
+    #[arg(long, value_name = "trend|cycle|COL", requires = "question")]
+    part: Option<String>,
     /// Give the baseline of the peaks or of the dips in place of the curve
     #[arg(long, value_name = "OF", requires = "question", value_parser = one_of::<Extremes>(Extremes::NAMES))]
     baseline: Option<Extremes>,
@@ -79,8 +79,10 @@ impl QuestionFlags {
         options: &ReadOptions,
     ) -> Result<Query, Failure> {
         let derivative = self.derivative.unwrap_or(0);
+        let (part, effect) =
+            self.part.as_deref().map_or(Ok((Part::Whole, None)), |name| first.part_named(name))?;
         let question = if let Some(file) = points {
-            let inputs = busy("reading", || first.read_inputs(file, options))?;
+            let inputs = busy("reading", || read_inputs(file, options, first.columns_asked(effect)))?;
             warn(inputs.source.warnings());
             Question::At(inputs.x)
         } else if let Some(count) = self.grid {
@@ -94,11 +96,10 @@ impl QuestionFlags {
         } else if self.peaks || self.dips {
             Question::Extremes(if self.peaks { Extremes::Peaks } else { Extremes::Dips })
         } else {
-            Question::At(first.parse_points(&self.at)?)
+            Question::At(first.parse_points_of(effect, &self.at)?)
         };
         let mut query = Query::new(question);
-        (query.part, query.derivative, query.level) =
-            (self.part.unwrap_or_default(), derivative, self.level());
+        (query.part, query.effect, query.derivative, query.level) = (part, effect, derivative, self.level());
         (query.readings, query.baseline) = (self.readings, self.baseline);
         Ok(query)
     }

@@ -46,6 +46,13 @@ pub(super) fn finish(
             _ => {}
         }
     }
+    for (index, (column, codes)) in columns.iter_mut().zip(x.columns_mut()).enumerate() {
+        match request.model {
+            _ if column.kind != Kind::Level => {}
+            Some(model) => column.recode(codes, &model[index])?,
+            None => column.refuse_label(lines.rows, format!("{} {}", medium.row_noun(), lines.line_of(0)))?,
+        }
+    }
     warnings.extend(choice.warnings);
     let source =
         Source { file: request.file.to_owned(), sheet: None, curve: None, medium, lines, skipped, warnings };

@@ -18,7 +18,7 @@ const CLEARLY: f64 = 4.0;
 impl<B: Basis> Model<B> {
     /// The warning, if the rows have branches that differ.
     pub(super) fn branches(&self, data: &Data) -> Option<Warning> {
-        if self.spans().len() > 1 || data.rows() < data.t().len() {
+        if !self.is_curve() || data.rows() < data.t().len() {
             return None;
         }
         let (x, _) = data.columns(0..data.rows());

@@ -139,6 +139,7 @@ impl<B: Basis> Model<B> {
         x: ArrayView2<'a, f64>,
     ) -> Result<(CowArray<'a, f64, Ix2>, Vec<Span>), Error> {
         let spans = Data::check_points(self.basis(), x)?;
+        self.check_levels(x)?;
         Ok((self.warped_points(x)?, spans))
     }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use ndarray::{ArrayView2, Axis, CowArray};
 use ridge_basis_basis::Basis;
+use ridge_basis_evidence::table::sample_of;
 use ridge_basis_evidence::{Noise, RowFit, Signs, Working, left_out_square};
 use ridge_basis_ridge::{Data, Evaluator, Quantity, Rows, parallel};
 
@@ -21,6 +22,8 @@ const GROSS: f64 = 7.0;
 const ROWS_PER_WILD: usize = 50;
 /// Rows that stay in the cache through the pass.
 const PIECE_ROWS: usize = 2048;
+/// The automatic fit of a table finds the leverages of at most so many rows. They cost far more than its fit.
+const LEVERAGE_ROWS: usize = 10_000;
 /// A leverage this close to 1 is 1.
 const ROUNDING: f64 = 1e-13;
 /// A left-out error of this many times the noise dwarfs it, unless it is below this share of the range of y.
@@ -32,7 +35,8 @@ const MATTERS: f64 = 1e-2;
 #[non_exhaustive]
 pub struct Diagnostics {
     /// The weighted root-mean-square error of the curve at each row when it is fitted to the others, with
-    /// the basis and the precisions held. It is infinite if some row alone decides its own fit.
+    /// the basis and the precisions held. It is infinite if some row alone decides its own fit. For
+    /// the automatic fit of a table of over 10,000 rows, it is estimated on so many.
     pub loo_rmse: f64,
     /// The share of the targets' weighted sum of squares that the curve explains, as in R's `lm`: about
     /// their mean, or about zero if the model has no constant. `None` if that sum is zero.
@@ -93,16 +97,14 @@ impl<B: Basis> Model<B> {
             .fit
             .warp
             .map_or(data.x().into(), |warp| data.x().mapv(|x| warp.apply(x.max(data.span().low))).into());
-        let evaluator =
-            Evaluator::new(&self.fit.curve, u.view(), self.warped_span(data.span()), Quantity::Leverage);
-        let task = |rows: Range<usize>| {
-            parallel::pieces(rows, PIECE_ROWS)
-                .map(|rows| self.pass(data, u.view(), &evaluator, rows))
-                .fold(Pass::default(), Pass::merge)
+        let gross = if self.effects().is_some() && data.rows() > LEVERAGE_ROWS {
+            diagnostics.loo_rmse = rmse * self.left_out_over_fitted(data)?;
+            Vec::new()
+        } else {
+            let Pass { square, gross } = self.whole_pass(data, u.view());
+            diagnostics.loo_rmse = noise_sd * (square / data.rows() as f64).sqrt();
+            gross
         };
-        let Pass { square, gross } =
-            parallel::reduce(0..data.t().len(), 4 * evaluator.task_rows(), &task, &Pass::merge);
-        diagnostics.loo_rmse = noise_sd * (square / data.rows() as f64).sqrt();
 
         let (targets, loo_rmse) = (data.t_span(), diagnostics.loo_rmse);
         if loo_rmse > DWARFS * noise_sd.max(rmse) && loo_rmse > MATTERS * targets.length() {
@@ -110,9 +112,34 @@ impl<B: Basis> Model<B> {
         }
         // Residuals at the level of rounding say nothing about the noise.
         if !self.is_automatic() && noise_sd > (1e-8 * targets.length()).max(1e-13 * targets.high.abs()) {
+            diagnostics.warnings.extend(self.wants_curves(data));
             diagnostics.warnings.extend(self.failed_assumptions(data, u.view(), gross));
         }
         Ok(diagnostics)
+    }
+
+    fn whole_pass(&self, data: &Data, u: ArrayView2<f64>) -> Pass {
+        let evaluator =
+            Evaluator::new(&self.fit.curve, u.view(), self.warped_span(data.span()), Quantity::Leverage);
+        let task = |rows: Range<usize>| {
+            parallel::pieces(rows, PIECE_ROWS)
+                .map(|rows| self.pass(data, u.view(), &evaluator, rows))
+                .fold(Pass::default(), Pass::merge)
+        };
+        parallel::reduce(0..data.t().len(), 4 * evaluator.task_rows(), &task, &Pass::merge)
+    }
+
+    /// The left-out error of a table over its fitted error, on a sample of its rows.
+    fn left_out_over_fitted(&self, data: &Data) -> Result<f64, Error> {
+        let kept: Vec<_> = (0..data.t().len()).filter(|&row| data.root_weight(row) > 0.0).collect();
+        let rows = sample_of(&kept, LEVERAGE_ROWS);
+        let (x, t) = (data.x().select(Axis(0), &rows), data.t().select(Axis(0), &rows));
+        let weights: Vec<_> = rows.iter().map(|&row| data.root_weight(row).powi(2)).collect();
+        let some = Data::new(&x, &t)?.weights(&weights)?;
+        let residuals = self.residuals(&x, &t)? / self.noise_sd();
+        let square = |(row, residual): (usize, &f64)| (some.root_weight(row) * residual).powi(2);
+        let fitted: f64 = residuals.iter().enumerate().map(square).sum();
+        Ok(if fitted > 0.0 { (self.whole_pass(&some, x.view()).square / fitted).sqrt() } else { 1.0 })
     }
 
     fn reduced_chi_squared(&self, data: &Data) -> Option<f64> {
@@ -162,8 +189,7 @@ impl<B: Basis> Model<B> {
 
     /// What the residuals show that the fit's noise did not allow for. `gross` are the rows far out.
     fn failed_assumptions(&self, data: &Data, u: ArrayView2<f64>, gross: Vec<usize>) -> Vec<Warning> {
-        let (length, ordered, has) =
-            (data.t().len(), self.spans().len() == 1, |noise| self.noise().contains(noise));
+        let (length, ordered, has) = (data.t().len(), self.is_curve(), |noise| self.noise().contains(noise));
         // Runs of consecutive rows, so that sorted data keep their neighbours.
         let runs =
             parallel::pieces(0..length, length.div_ceil(RUNS).max(RUN)).flat_map(|rows| rows.take(RUN));
@@ -221,7 +247,7 @@ impl<B: Basis> Model<B> {
             gamma,
             is_settled: true,
         };
-        let signs = Signs::of(&fit, self.spans().len() == 1);
+        let signs = Signs::of(&fit, self.is_curve());
         let residual = |index: usize| root_weights[index] * (t[index] - curve[index]) / noise.sd;
         let wild = overwhelming(&(0..rows.len()).map(residual).collect::<Vec<_>>());
         // Such rows pull the curve off the others, whose residuals then look correlated or heavy-tailed.

@@ -7,6 +7,7 @@ pub(crate) mod coefficients;
 pub(crate) mod crossings;
 pub(crate) mod curve;
 pub(crate) mod diagnostics;
+mod effects;
 mod grid;
 pub(crate) mod interval;
 pub(crate) mod peaks;

@@ -76,6 +76,7 @@ impl<B: Basis> Model<B> {
             let x = x.slice(s![rows.clone(), ..]);
             evaluator.fill(rows.clone(), mean, sd);
             self.apply_envelope(x, sd);
+            self.add_missed(x, sd);
             if noise.is_plain() {
                 new_sd.fill(noise.sd);
                 Estimate::add_in_quadrature(new_sd, sd);
@@ -124,7 +125,7 @@ impl<B: Basis> Model<B> {
     /// along it or with the curve's level. With several x columns it is [`noise_sd`](Self::noise_sd).
     pub fn noise_sd_at(&self, x: f64) -> f64 {
         let (noise, u) = (&self.fit.noise, self.warped(x));
-        if noise.is_plain() || self.spans().len() > 1 {
+        if noise.is_plain() || !self.is_curve() {
             return self.noise_sd();
         }
         let curve = if self.log_y() { self.fit.curve.along(&[u], Reading::VALUE)[0].mean } else { 0.0 };

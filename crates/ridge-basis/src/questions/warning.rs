@@ -2,6 +2,7 @@ use std::fmt;
 
 use ridge_basis_basis::{Basis, Bias, Span};
 use ridge_basis_evidence::Stop;
+use ridge_basis_evidence::table::Influence;
 use ridge_basis_ridge::Reading;
 
 use crate::model::Model;
@@ -42,6 +43,8 @@ pub enum Warning {
     },
     /// Most rows lie in the first tenth of the range of x, and the curve fits poorly.
     Crowded,
+    /// Curves in the several x columns would leave about this share of the error, or less.
+    Curved(f64),
     /// The automatic fit found nothing but noise about a constant.
     NoTrend,
     /// Hardly a degree of freedom is left for the noise.
@@ -96,6 +99,10 @@ impl Warning {
                 format!("the size of the residuals changes along x; --noise varying allows for it{by_level}")
             }
             Self::Crowded => "most rows lie in the first tenth of the range of x, and the curve fits poorly; try --log-x".into(),
+            Self::Curved(left) => format!(
+                "the residuals bend with the x columns: curves would cut the error by about {:.0}% or more; --basis auto fits them",
+                100.0 * (1.0 - left)
+            ),
             Self::NoTrend => "no trend was found: the data look like noise about a constant".into(),
             Self::NoFreedom => "the fit has no freedom to spare, so its noise and its bands cannot be trusted".into(),
             Self::Overfitted(ratio) => format!(
@@ -161,10 +168,14 @@ impl<B: Basis> Model<B> {
         .collect()
     }
 
-    /// Whether one level lies within two standard deviations of the whole curve.
+    /// Whether one level lies within two standard deviations of the whole curve; or, of several columns, whether
+    /// none matters.
     pub(crate) fn is_flat(&self) -> bool {
         /// A curve of more effective parameters has found something, even between the points looked at.
         const MOST_GAMMA: f64 = 12.0;
+        if !self.is_curve() {
+            return !self.influences().iter().any(Influence::matters);
+        }
         if self.tuning().gamma > MOST_GAMMA || !self.periods().is_empty() {
             return false;
         }

@@ -124,16 +124,28 @@ impl Labelled {
         Ok(read_inputs(path, options, &self.columns.x)?)
     }
 
-    /// Points from typed values, numbers or dates: as many for each point as there are x columns.
+    /// Points from typed values, numbers, dates or levels: as many for each point as there are x columns.
     ///
     /// # Errors
     /// A value cannot be read, or the last point is incomplete.
     pub fn parse_points(&self, values: &[impl AsRef<str>]) -> Result<Array2<f64>, Error> {
-        let columns = self.columns.x.len();
-        let parsed = values
-            .iter()
-            .zip(self.columns.x.iter().cycle())
-            .map(|(value, column)| column.kind.parse(value.as_ref()));
+        self.parse_points_of(None, values)
+    }
+
+    /// The same for the [columns](Self::columns_asked) of a question, which may be about one `effect`.
+    ///
+    /// # Errors
+    /// As [`parse_points`](Self::parse_points).
+    pub fn parse_points_of(
+        &self,
+        effect: Option<usize>,
+        values: &[impl AsRef<str>],
+    ) -> Result<Array2<f64>, Error> {
+        let asked = self.columns_asked(effect);
+        let (columns, parsed) = (
+            asked.len(),
+            values.iter().zip(asked.iter().cycle()).map(|(value, column)| column.parse(value.as_ref())),
+        );
         Array2::from_shape_vec((values.len() / columns, columns), parsed.collect::<Result<_, _>>()?).map_err(
             |_| {
                 Error::out_of_range(
@@ -216,6 +228,7 @@ impl Labelled {
             Family::Steps(steps) => {
                 steps.edges().iter().map(|edge| format!("step at {}", place(edge.centre))).collect()
             }
+            Family::Tabular(basis) => self.names_of_terms(basis),
             Family::Trend(_) => vec!["line".into()],
             Family::Joined(joined) => joined.terms().iter().flat_map(|term| self.names_of(term)).collect(),
             _ => functions.map(|function| format!("function {}", function + 1)).collect(),
@@ -325,7 +338,9 @@ impl<'a> Analysis<'a> {
         table: &'t Table,
         absolute_sigma: bool,
     ) -> Result<Data<'t>, Error> {
-        let data = Data::new(x, &table.y)?;
+        let factors =
+            (0..table.x_columns.len()).filter(|&column| table.x_columns[column].kind == Kind::Level);
+        let data = Data::new(x, &table.y)?.factors(&factors.collect::<Vec<_>>())?;
         Ok(match (&table.sigma, absolute_sigma) {
             (Some(sigma), true) => data.absolute_sigma(sigma)?,
             (Some(sigma), false) => data.sigma(sigma)?,

@@ -42,6 +42,9 @@ pub struct Query {
     pub question: Question,
     /// The part of the curve.
     pub part: Part,
+    /// For values, gives the [effect](crate::Model::effect) of this x column, counted from 0, in place of the
+    /// curve. The points then have that column alone.
+    pub effect: Option<usize>,
     /// The order of the derivative, or 0 for the curve.
     pub derivative: usize,
     /// The level of the intervals.
@@ -58,6 +61,7 @@ impl Query {
         Self {
             question,
             part: Part::Whole,
+            effect: None,
             derivative: 0,
             level: Level::default(),
             readings: None,
@@ -66,7 +70,11 @@ impl Query {
     }
 
     fn check(&self) -> Result<(), Error> {
+        let is_of_curve = self.derivative > 0 || self.part != Part::Whole || self.baseline.is_some();
         let (setting, basis) = match self.question {
+            _ if self.effect.is_some() && is_of_curve => {
+                ("a column's effect", "a derivative, a baseline or a part of the curve")
+            }
             Question::Integral(..) if self.derivative > 0 => ("a derivative", "an integral"),
             Question::Integral(..) | Question::Solve(_) | Question::Extremes(_)
                 if self.baseline.is_some() =>
@@ -103,8 +111,9 @@ impl Answer {
     /// The query is at fault, or there is one curve and it has no answer. Otherwise see `failures`.
     pub fn of(curves: &[&Labelled], query: &Query) -> Result<Self, Error> {
         query.check()?;
-        let outcomes =
-            curves.par_iter().map(|&curve| (curve.name(), curve.reply(query).map(|reply| (curve, reply))));
+        let outcomes = curves.par_iter().map(|&curve| {
+            (curve.name(), curve.reply(query).map(|reply| (curve, reply)).map_err(|error| curve.named(error)))
+        });
         let (replies, failures) = sort_out(outcomes.collect::<Vec<_>>())?;
         let mut warnings = Vec::new();
         let table = Results::stack(replies.into_iter().map(|(curve, (fields, own))| {
@@ -127,8 +136,17 @@ impl Answer {
     }
 }
 
+fn band_columns(band: Band, level: Level) -> Vec<(&'static str, Array1<f64>)> {
+    let Interval { lower, upper } = band.interval(level);
+    vec![("mean", band.mean), ("sd", band.sd), ("lower", lower), ("upper", upper)]
+}
+
 impl Labelled {
     fn reply(&self, query: &Query) -> Result<Reply, Error> {
+        if let Some(column) = query.effect {
+            let (x, band) = self.effect(column, query)?;
+            return Ok(self.at_points(&x, query, band.outside, band_columns(band, query.level)));
+        }
         match query.question {
             Question::At(ref x) => self.values(x, query),
             Question::Grid(count) => {
@@ -153,19 +171,32 @@ impl Labelled {
         let (outside, results) =
             if query.derivative > 0 || query.part != Part::Whole || query.baseline.is_some() {
                 let band = self.band(x, query)?;
-                let Interval { lower, upper } = band.interval(query.level);
-                (band.outside, vec![("mean", band.mean), ("sd", band.sd), ("lower", lower), ("upper", upper)])
+                (band.outside, band_columns(band, query.level))
             } else {
                 let band = self.model.predict(x)?;
                 let intervals = band.interval_columns(query.level);
                 let moments = [("mean", band.mean), ("sd", band.sd), ("predictive_sd", band.predictive_sd)];
                 (band.outside, moments.into_iter().chain(intervals).collect())
             };
-        let inputs =
-            self.x_columns().iter().zip(x.columns()).map(|(column, x)| Field::of(column, "x", x.to_vec()));
+        Ok(self.at_points(x, query, outside, results))
+    }
+
+    /// The table of some results at the points `x`, of which so many are `outside` the data.
+    fn at_points(
+        &self,
+        x: &Array2<f64>,
+        query: &Query,
+        outside: usize,
+        results: Vec<(&str, Array1<f64>)>,
+    ) -> Reply {
+        let inputs = self
+            .columns_asked(query.effect)
+            .iter()
+            .zip(x.columns())
+            .map(|(column, x)| Field::of(column, "x", x.to_vec()));
         let results =
             results.into_iter().map(|(name, values)| Field::number(name, values.into_raw_vec_and_offset().0));
-        Ok((inputs.chain(results).collect(), self.warn_outside(outside, &format!("{} points", x.nrows()))))
+        (inputs.chain(results).collect(), self.warn_outside(outside, &format!("{} points", x.nrows())))
     }
 
     fn integral(&self, from: f64, to: f64, query: &Query) -> Result<Reply, Error> {

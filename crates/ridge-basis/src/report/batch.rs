@@ -166,7 +166,7 @@ impl<'a> Batch<'a> {
         rows.save_or(path.as_ref(), |book| {
             book.add_table("Summary", &self.summary().columns())?;
             book.add_table("Fit", &rows.columns())?;
-            if self.analyses.iter().all(|analysis| analysis.table.x_columns.len() == 1) {
+            if self.analyses.iter().all(|analysis| analysis.model().is_curve()) {
                 let most = (POINTS_IN_ALL / self.analyses.len().max(1)).min(MOST_POINTS);
                 book.add_table("Curve", &self.stack(|analysis| analysis.curve(most))?.columns())?;
             }

@@ -27,6 +27,7 @@ impl Model {
             "model",
             if self.is_automatic() { self.describe_automatic(place) } else { self.describe_basis() },
         )];
+        lines.extend(self.describe_interactions().map(|words| ("together", words)));
         lines.extend(self.periods().iter().map(|cycle| ("cycle", self.describe_cycle(cycle, length))));
         lines.extend(self.shape().map(|shape| ("shape", format!("{shape} across the data"))));
         lines.extend(self.describe_scales(place).map(|scales| ("scales", scales)));
@@ -55,6 +56,42 @@ impl Model {
         lines
     }
 
+    /// Whether it is linear in its x columns, or in their levels.
+    #[cfg(feature = "io")]
+    pub(super) fn is_linear(&self) -> bool {
+        matches!(self.basis(), Family::Linear(_) | Family::Tabular(_)) && !self.is_automatic()
+    }
+
+    fn describe_columns(&self) -> String {
+        let (columns, influences) = (self.spans().len(), self.influences());
+        let matter = influences.iter().filter(|own| own.matters()).count();
+        let together = if self.interactions().is_some_and(|own| own.size > 0.0) {
+            ", and their interactions"
+        } else {
+            ""
+        };
+        match columns {
+            1 => "automatic: an effect for each level".into(),
+            _ => format!(
+                "automatic: a curve for each column{together}; {matter} of the {columns} clearly matter"
+            ),
+        }
+    }
+
+    fn describe_interactions(&self) -> Option<String> {
+        let own = self.interactions()?;
+        let (size, odds) = (Rounded(own.size, 3), format!("log odds {:.1}", own.log_odds));
+        Some(match own.size {
+            0.0 => format!("no sign that the columns interact ({odds})"),
+            _ if own.are_clear() => {
+                format!("the columns interact, which moves the fit by {size} (root mean square; {odds})")
+            }
+            _ => format!(
+                "a weak sign that the columns interact, which moves the fit by {size} (root mean square; {odds})"
+            ),
+        })
+    }
+
     fn describe_basis(&self) -> String {
         let count = self.basis().count();
         let plural = if count == 1 { "" } else { "s" };
@@ -68,6 +105,16 @@ impl Model {
             Family::Polynomial(_) => format!("a polynomial of degree {count}"),
             Family::Monomial(_) => format!("raw powers up to degree {count}"),
             Family::Linear(_) => format!("linear in {count} column{plural}"),
+            Family::Tabular(basis) => {
+                let (columns, factors) = (basis.inputs(), self.factors().len());
+                let [several, several_factors] = [columns, factors].map(|count| count > 1);
+                format!(
+                    "linear in {columns} column{}, of which {factors} {}",
+                    if several { "s" } else { "" },
+                    if several_factors { "are factors" } else { "is a factor" }
+                )
+            }
+            Family::Radial(basis) => format!("{count} Gaussian{plural} in {} columns", basis.inputs()),
             Family::Cycle(basis) => {
                 format!("{} harmonics of period {}", count / 2, Rounded(basis.period(), 6))
             }
@@ -90,6 +137,9 @@ impl Model {
 
     fn describe_automatic(&self, place: &dyn Fn(f64) -> String) -> String {
         const MOST_LISTED: usize = 6;
+        if !self.is_curve() {
+            return self.describe_columns();
+        }
         let trend = if self.is_flat() { "no trend" } else { "a smooth trend" };
         let cycles = match self.periods().len() {
             0 => String::new(),

@@ -93,8 +93,8 @@ impl<'a> Analysis<'a> {
         let (table, y_name) = (self.table, &*self.table.y_column.name);
         let markers = |x, y| Series { sheet: "Fit", x, y, style: SeriesStyle::Markers };
         book.add_table("Fit", &rows.columns())?;
-        let (x_title, y_title, series) = if let [only] = &table.x_columns[..] {
-            (&*only.name, y_name, [vec![markers(0, 1)], self.add_curve(book)?].concat())
+        let (x_title, y_title, series) = if self.model().is_curve() {
+            (&*table.x_columns[0].name, y_name, [vec![markers(0, 1)], self.add_curve(book)?].concat())
         } else {
             (y_name, "fit", vec![markers(table.x_columns.len(), Analysis::columns_of(table).len())])
         };

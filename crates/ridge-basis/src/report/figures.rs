@@ -21,6 +21,7 @@ use ridge_basis_ridge::{Data, Points};
 
 #[cfg(feature = "io")]
 pub use super::overview::{Layout, Overview};
+use super::table_figure::{self, Labels};
 use crate::error::Error;
 use crate::model::Model;
 use crate::questions::curve::Part;
@@ -36,12 +37,15 @@ const MOST_CURVES: usize = 200;
 
 /// The figure of a fit: the data with the curve and its bands, the residuals, and the coefficients
 /// of a given basis or the trend and the cycle of an automatic fit that has one.
-/// With several x columns, the first panel is fitted against observed.
+/// With several x columns, the first panel is fitted against observed. The automatic fit of several has a panel
+/// for each column's effect before that, and for two columns maps of the fit and of its uncertainty.
 #[must_use]
 pub struct FitFigure<'a, B> {
     model: &'a Model<B>,
     data: Data<'a>,
     x: Axis,
+    /// The axis of every x column.
+    columns: Vec<Axis>,
     y: String,
     terms: Option<Vec<String>>,
     samples: (usize, u64),
@@ -55,6 +59,9 @@ impl<'a, B: Basis> FitFigure<'a, B> {
             model,
             data: data.reborrow(),
             x: x_axis(model, "x"),
+            columns: (0..model.influences().len())
+                .map(|column| column_axis(model, column, format!("x{}", column + 1)))
+                .collect(),
             y: "y".into(),
             terms: None,
             samples: (0, 0),
@@ -65,6 +72,14 @@ impl<'a, B: Basis> FitFigure<'a, B> {
     /// Names the axes.
     pub fn labels(self, x: &str, y: &str) -> Self {
         Self { x: x_axis(self.model, x), y: y.into(), ..self }
+    }
+
+    /// Names the x columns of an automatic fit of several, in order.
+    pub fn columns(mut self, names: &[&str]) -> Self {
+        for (column, (axis, name)) in self.columns.iter_mut().zip(names).enumerate() {
+            *axis = column_axis(self.model, column, (*name).into());
+        }
+        self
     }
 
     /// Sets the level of the bands and of the coefficients' bars, which is 95% otherwise.
@@ -84,13 +99,17 @@ impl<'a, B: Basis> FitFigure<'a, B> {
     pub fn draw(&self) -> Result<Figure<'a>, Error> {
         let residuals = self.model.residuals(self.data.x(), self.data.t())?;
         let (x, t) = self.data.columns(0..residuals.len());
-        let (axis, along) = match self.model.spans() {
-            [_] => (self.x.clone(), x),
-            _ => (Axis::linear(format!("fitted {}", self.y)), (&aview1(&t) - &residuals).to_vec().into()),
+        let (axis, along) = match self.model.is_curve() {
+            true => (self.x.clone(), x),
+            false => (Axis::linear(format!("fitted {}", self.y)), (&aview1(&t) - &residuals).to_vec().into()),
         };
         let residuals =
             Layer::points(along, self.without_outliers(residuals.into_raw_vec_and_offset().0.into()));
         let below = Panel::new(axis, Axis::linear("residual")).with(Layer::horizontal(0.0)).with(residuals);
+        if self.model.effects().is_some() {
+            let labels = Labels { columns: &self.columns, y: &self.y, level: self.level };
+            return table_figure::draw(self.model, &self.data, &labels, [self.main_panel()?, below]);
+        }
         let mut panels = vec![self.main_panel()?.height(2.6), below];
         if !self.model.is_automatic() {
             panels.push(self.coefficients());
@@ -173,7 +192,7 @@ impl<'a, B: Basis> FitFigure<'a, B> {
         if count > MOST_CURVES {
             return Err(Error::out_of_range("samples", "at most 200", count as f64));
         }
-        if self.model.spans().len() > 1 && count == 0 {
+        if !self.model.is_curve() && count == 0 {
             let (fitted, ends) = (self.model.predict(self.data.x())?.mean.to_vec(), view.grid(2));
             let panel = Panel::new(
                 Axis::linear(format!("fitted {}", self.y)),
@@ -252,6 +271,13 @@ impl<'a, B: Basis> FitFigure<'a, B> {
     }
 }
 
+fn column_axis<B: Basis>(model: &Model<B>, column: usize, label: String) -> Axis {
+    match model.factor(column).and_then(|factor| factor.levels.last()) {
+        Some(&last) => Axis::categories(label, (0..=last).map(|level| level.to_string())),
+        None => Axis::linear(label),
+    }
+}
+
 /// A log axis, if the fit is on such a scale and every x has a place on it.
 fn x_axis<B: Basis>(model: &Model<B>, label: &str) -> Axis {
     let span = model.spans()[0];
@@ -266,6 +292,7 @@ fn x_axis<B: Basis>(model: &Model<B>, label: &str) -> Axis {
 pub(super) fn axis_of(model: &Model, column: &ridge_basis_io::Column) -> Axis {
     match column.kind {
         ridge_basis_io::Kind::Number => x_axis(model, &column.name),
+        ridge_basis_io::Kind::Level => Axis::categories(&column.name, &column.levels),
         ridge_basis_io::Kind::Date => Axis::dates(&column.name),
         _ => Axis::clock(&column.name),
     }
@@ -275,9 +302,11 @@ pub(super) fn axis_of(model: &Model, column: &ridge_basis_io::Column) -> Axis {
 impl super::analysis::Analysis<'_> {
     /// The figure of this fit, labelled from its file.
     pub fn figure(&self) -> FitFigure<'_, ridge_basis_basis::Family> {
-        let terms = (self.table.x_columns.len() > 1).then(|| self.fitted.coefficient_names());
+        let terms = (!self.model().is_curve()).then(|| self.fitted.coefficient_names());
+        let columns = self.table.x_columns.iter().take(self.model().influences().len());
         FitFigure {
             x: axis_of(self.model(), &self.table.x_columns[0]),
+            columns: columns.map(|column| axis_of(self.model(), column)).collect(),
             y: self.table.y_column.name.clone(),
             terms,
             level: self.level,

@@ -6,6 +6,8 @@ pub(crate) mod analysis;
 pub(crate) mod answer;
 #[cfg(feature = "io")]
 pub(crate) mod batch;
+#[cfg(feature = "io")]
+mod columns;
 mod describe;
 #[cfg(feature = "io")]
 mod export;
@@ -17,5 +19,7 @@ mod overview;
 pub(crate) mod results;
 #[cfg(feature = "io")]
 mod summary;
+#[cfg(feature = "plot")]
+mod table_figure;
 #[cfg(feature = "io")]
 mod terms;

@@ -7,6 +7,7 @@ use super::analysis::{Analysis, Labelled};
 use super::answer::{Query, Question};
 use super::batch::Batch;
 use super::figures::axis_of;
+use super::table_figure::{CURVE_POINTS, effect_axis, with_effect};
 use crate::error::Error;
 use crate::questions::curve::Part;
 use crate::questions::interval::{Interval, Level};
@@ -105,8 +106,10 @@ impl<'a> Overview<'a> {
     /// There are over 144 panels; or several x columns, which need panels and rows and show no answer.
     pub fn draw(&self) -> Result<Figure<'a>, Error> {
         let count = self.curves.len();
-        let has_columns = self.curves.iter().any(|curve| curve.fitted.x_columns().len() > 1);
-        let needs_panels = has_columns || count == 1 || (MOST_OVERLAID + 1..=MOST_GLANCED).contains(&count);
+        let has_columns = self.curves.iter().any(|curve| !curve.fitted.model.is_curve());
+        let is_effect = self.query.is_some_and(|query| query.effect.is_some());
+        let needs_panels =
+            has_columns || is_effect || count == 1 || (MOST_OVERLAID + 1..=MOST_GLANCED).contains(&count);
         match self.layout.unwrap_or(if needs_panels { Layout::Panels } else { Layout::Overlay }) {
             Layout::Overlay => Ok(Figure::stacked(Vec::from_iter(self.overlay()?))),
             Layout::Panels if count > MOST_PANELS => {
@@ -125,6 +128,9 @@ impl<'a> Overview<'a> {
     }
 
     fn panel(&self, curve: &Subject<'a>) -> Result<Panel<'a>, Error> {
+        if let Some(column) = self.query.and_then(|query| query.effect) {
+            return self.effect_panel(curve, column);
+        }
         let mut panel = match curve.rows.filter(|_| self.shows_rows()) {
             Some(rows) => rows.panel()?,
             None => {
@@ -132,11 +138,21 @@ impl<'a> Overview<'a> {
                 self.axes(curve.fitted).with(band.label(format!("curve, {}", self.level(curve)))).with(line)
             }
         };
-        if curve.fitted.x_columns().len() == 1 {
+        if curve.fitted.model.is_curve() {
             panel = self.marks(curve.fitted, Color::Series(1))?.into_iter().fold(panel, Panel::with);
         }
         let panel = if self.curves.len() > 1 { panel.without_legend() } else { panel };
         Ok(panel.title(curve.fitted.name().unwrap_or_default()))
+    }
+
+    fn effect_panel(&self, curve: &Subject, column: usize) -> Result<Panel<'a>, Error> {
+        let (fitted, model) = (curve.fitted, &curve.fitted.model);
+        let x = model.grid_of(column, CURVE_POINTS)?;
+        let (band, is_factor) = (model.effect(column, &x)?, model.factor(column).is_some());
+        let panel =
+            Panel::new(axis_of(model, &fitted.x_columns()[column]), effect_axis(&fitted.y_column().name));
+        Ok(with_effect(panel, x, &band, self.level(curve), is_factor)
+            .title(fitted.name().unwrap_or_default()))
     }
 
     fn overlay(&self) -> Result<Option<Panel<'a>>, Error> {

@@ -30,7 +30,7 @@ impl Analysis<'_> {
                 Family::Sigmoid(basis) => json!({"kind": "sigmoid", "scale": basis.scale(), "centres": basis.centres()}),
                 Family::Polynomial(basis) => json!({"kind": "polynomial", "degree": basis.degree()}),
                 Family::Monomial(basis) => json!({"kind": "monomial", "degree": basis.degree()}),
-                Family::Linear(_) => json!({"kind": "linear"}),
+                _ if model.is_linear() => json!({"kind": "linear"}),
                 _ => json!({"kind": "auto"}),
             },
             "coefficients": coefficients.as_slice(),
@@ -67,6 +67,7 @@ impl Analysis<'_> {
         if let Some(name) = self.fitted.name() {
             report["curve"] = name.into();
         }
+        self.fitted.add_columns(&mut report);
         report["log_y"] = model.log_y().into();
         if self.data.known_noise().is_some() {
             report["reduced_chi_squared"] = json!(self.diagnostics.reduced_chi_squared);
@@ -93,7 +94,7 @@ impl Analysis<'_> {
             }
         };
         let x = match &table.x_columns[..] {
-            [only] => format!(
+            [only] if model.is_curve() => format!(
                 "{}, from {} to {}",
                 column(only),
                 place(model.spans()[0].low),
@@ -151,6 +152,8 @@ impl Analysis<'_> {
 impl std::fmt::Display for Analysis<'_> {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         self.describe().iter().try_for_each(|(topic, text)| writeln!(out, "{topic:<11}{text}"))?;
-        self.formula_terms().map_or(Ok(()), |terms| write!(out, "\n{terms}"))
+        let table =
+            self.formula_terms().map(|terms| terms.to_string()).or_else(|| self.fitted.influence_table());
+        table.map_or(Ok(()), |table| write!(out, "\n{table}"))
     }
 }

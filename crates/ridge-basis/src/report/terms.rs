@@ -3,7 +3,6 @@
 use std::fmt;
 
 use ndarray::Array1;
-use ridge_basis_basis::Family;
 
 use super::analysis::Analysis;
 use crate::questions::coefficients::Powers;
@@ -24,7 +23,7 @@ pub(crate) struct Terms {
 impl Analysis<'_> {
     /// The terms of a formula in the user's own x: a linear fit's columns, or a polynomial's powers.
     pub(crate) fn formula_terms(&self) -> Option<Terms> {
-        if let Family::Linear(_) = self.model().basis() {
+        if self.model().is_linear() {
             return Some(self.basis_terms());
         }
         let Powers { coefficients, sd } = self.model().powers()?;

@@ -3,6 +3,7 @@
 //! The schemas here are apart from the solvers' own types, which may therefore change freely.
 
 mod average;
+mod effects;
 mod header;
 #[cfg(feature = "io")]
 pub(crate) mod many;
@@ -106,6 +107,7 @@ impl<B: Basis> Model<B> {
             && (shares().sum::<f64>() - 1.0).abs() < 1e-9
             && (columns == 1 || (columns > 1 && !needs_one_column))
             && self.spans().iter().chain(&self.fit.curve.spans).all(|span| span.low <= span.high)
+            && self.factors.iter().all(|factor| factor.is_sound(columns))
             && self.noise_sd() >= 0.0
             && self.fit.noise.sd >= 0.0
     }

@@ -1,12 +1,13 @@
 //! Format 2, which this release writes. Renaming a field here changes the format.
 
-use ridge_basis_basis::{Basis, Bias, Bump, Doubled, Span, Warp};
+use ridge_basis_basis::{Basis, Bias, Bump, Doubled, Factor, Span, Warp};
 use ridge_basis_evidence::automatic::{Findings, Period};
 use ridge_basis_evidence::{Knot, Link, NoiseModel, NoiseProfile, Outcome, SetAside, Tails, Track};
 use ridge_basis_ridge::{Component, Mixture, Unseen, UnseenBump};
 use serde::{Deserialize, Serialize};
 
 use super::average::{SavedAverage, SavedCorrelation};
+use super::effects::SavedEffects;
 use super::packed::{Matrix, Packed};
 use super::posterior::SavedPosterior;
 use super::tuning::SavedTuning;
@@ -34,6 +35,8 @@ pub(super) struct SavedModel<B> {
     automatic: Option<SavedAutomatic>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     shape: Option<SavedShape>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    factors: Vec<Factor>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -71,6 +74,7 @@ enum SavedSource {
     Average(SavedAverage),
     /// Distances, and the standard deviations there below and above the data.
     Envelope([Packed; 3]),
+    Table(SavedEffects),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -113,6 +117,7 @@ impl<'a, B: Basis> From<&'a Model<B>> for SavedModel<&'a B> {
                 .flat_map(|own| [own.bump.centre, own.bump.width, own.sd])
                 .collect(),
             source: match source {
+                Source::Table(effects) => SavedSource::Table(effects.into()),
                 Source::Average(average) => SavedSource::Average(average.into()),
                 Source::Factors(Envelope { distances, below, above }) => {
                     SavedSource::Envelope([distances, below, above].map(|values| Packed(values.clone())))
@@ -139,6 +144,7 @@ impl<'a, B: Basis> From<&'a Model<B>> for SavedModel<&'a B> {
             copies: set_aside.copies,
             components: curve.components.iter().filter(|_| !has_average).map(component).collect(),
             automatic,
+            factors: model.factors.clone(),
             shape: model.constraint.map(|Constraint { shape, strain }| {
                 let members = curve.components.iter().filter(|_| has_average);
                 let means = members.map(|own| Packed(own.posterior.mean().to_vec())).collect();
@@ -225,7 +231,13 @@ impl<'de, B: Basis + Deserialize<'de>> SavedModel<B> {
             tuning: self.tuning.unpack()?,
             set_aside,
         };
-        (self.version == VERSION).then_some(Model { fit, bias: self.bias, automatic, constraint })
+        (self.version == VERSION).then_some(Model {
+            fit,
+            bias: self.bias,
+            automatic,
+            constraint,
+            factors: self.factors,
+        })
     }
 }
 
@@ -244,10 +256,11 @@ impl SavedShape {
 
 impl SavedAutomatic {
     /// Completes `curve` too.
-    fn unpack<'de, B: Deserialize<'de>>(self, curve: &mut Mixture<B>) -> Option<Automatic> {
+    fn unpack<'de, B: Basis + Deserialize<'de>>(self, curve: &mut Mixture<B>) -> Option<Automatic> {
         let bump = |own: &[f64]| UnseenBump { bump: Bump { centre: own[0], width: own[1] }, sd: own[2] };
         curve.unseen.bumps = self.unseen.into_vec().chunks_exact(3).map(bump).collect();
         let source = match self.source {
+            SavedSource::Table(saved) => Source::Table(saved.unpack(&curve.components.first()?.basis)?),
             SavedSource::Envelope(arrays) => {
                 let [distances, below, above] = arrays.map(Packed::into_vec);
                 let is_sound =
@@ -272,7 +285,7 @@ impl SavedAutomatic {
         };
         let periods =
             self.periods.into_iter().map(|[period, sd, size]| Period { period, sd, size }).collect();
-        (curve.spans.len() == 1)
+        (curve.spans.len() == 1 || matches!(source, Source::Table(_)))
             .then_some(Automatic { findings: Findings { periods, steps: self.steps }, source })
     }
 }

@@ -98,6 +98,7 @@ pub struct Fit {
     pub(crate) log_y: Option<bool>,
     pub(crate) periods: Option<Periods>,
     pub(crate) shape: Option<Monotone>,
+    pub(crate) interactions: Option<bool>,
     pub(crate) standardize: Option<bool>,
     pub(crate) solver: Solver,
 }
@@ -238,6 +239,12 @@ impl Fit {
     /// Makes the curve monotone across the data. The automatic fit then looks for no cycles.
     pub fn shape(self, shape: Monotone) -> Self {
         Self { shape: Some(shape), ..self }
+    }
+
+    /// Whether the automatic fit of several x columns may add their interactions to their curves, as it does
+    /// by default.
+    pub fn interactions(self, interactions: bool) -> Self {
+        Self { interactions: Some(interactions), ..self }
     }
 
     /// Whether a linear fit, or one on your own basis, penalises columns scaled to unit variance.

@@ -45,6 +45,7 @@ impl Fit {
     /// share the reduction of the rows and its decomposition.
     pub fn fit_each(&self, curves: &[Data], on_fitted: impl Fn(usize) + Sync) -> Vec<Result<Model, Error>> {
         let sharing = |data: &Data| match self.plan(data.x().ncols()) {
+            _ if data.has_factors() => None,
             Ok(Plan::Shaped(shape, method)) if shape.is_given() && self.request().is_plain() => {
                 Some((shape, method))
             }

@@ -8,3 +8,4 @@ pub(crate) mod run;
 pub(crate) mod scan;
 pub(crate) mod script;
 pub(crate) mod stream;
+mod table;

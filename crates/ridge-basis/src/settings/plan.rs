@@ -82,6 +82,8 @@ impl Fit {
             ("width", self.width.is_some()),
             ("scale", self.scale.is_some()),
             ("standardize", self.standardize.is_some()),
+            ("no-interactions", self.interactions == Some(false)),
+            ("interactions", self.interactions == Some(true)),
             ("period", self.periods.is_some_and(|periods| periods.count > 0)),
         ];
         let refused = first_given(&given.map(|(name, given)| (name, given && !allowed.contains(&name))));
@@ -119,7 +121,7 @@ impl Fit {
 
     fn automatic_plan(&self) -> Result<Plan, Error> {
         const NAME: &str = "the automatic basis; choose another basis";
-        self.allow(NAME, &["period"])?;
+        self.allow(NAME, &["period", "interactions", "no-interactions"])?;
         let others = [
             ("bias", self.bias != Bias::Free),
             ("solver", self.solver != Solver::Auto),

@@ -5,6 +5,7 @@ use ridge_basis_ridge::{Data, Points};
 
 use super::builder::Fit;
 use super::plan::Plan;
+use super::table::{basis_with_factors, choose, is_curve};
 use crate::error::Error;
 use crate::model::{Automatic, Model, Source};
 
@@ -39,13 +40,26 @@ impl Fit {
     /// A setting is out of range, does not apply or conflicts with another; there are no rows, or every
     /// x is the same; the size is past the [`limits`](crate::limits); or the result overflows.
     pub fn fit_data(&self, data: &Data) -> Result<Model, Error> {
-        self.shape.map_or_else(|| self.fit_free(data), |shape| self.fit_shaped(shape, data))
+        if data.has_factors() && self.shape.is_some() {
+            return Err(Error::NotApplicable { setting: "a shape", basis: "a factor" });
+        }
+        let settings = self.for_factors_of(data)?;
+        let model =
+            self.shape.map_or_else(|| settings.fit_free(data), |shape| self.fit_shaped(shape, data))?;
+        Ok(Model { factors: data.levels(), ..model })
     }
 
     /// The fit before it is given any shape.
     pub(super) fn fit_free(&self, data: &Data) -> Result<Model, Error> {
         self.suit(data)?;
         Ok(match self.plan(data.x().ncols())? {
+            Plan::Automatic if !is_curve(data) => self.fit_table(data)?,
+            Plan::Automatic if self.interactions.is_some() => {
+                return Err(Error::NotApplicable {
+                    setting: "a choice of interactions",
+                    basis: "one x column",
+                });
+            }
             Plan::Automatic => {
                 let (fit, automatic::Automatic { average, findings }) =
                     automatic::fit(data, self.request(), self.given_periods()?)?;
@@ -53,8 +67,9 @@ impl Fit {
                 Model { automatic: Some(Box::new(automatic)), ..Model::given(fit, Bias::Free) }
             }
             Plan::Shaped(shape, method) => {
+                let given = basis_with_factors(shape, &method, data)?;
                 let fit = |data: &Data| -> Result<_, MethodError> {
-                    let (basis, route) = shape.choose(&method, data)?;
+                    let (basis, route) = choose(given.as_ref(), shape, &method, data)?;
                     Ok(Given { fitted: method.fit_family(&route, &basis, data)?, basis })
                 };
                 Model::given(fit_given(data, self.request(), fit)?, method.bias)
@@ -90,7 +105,7 @@ impl Fit {
             })
         };
         let free = Model::given(fit_given(data, self.request(), fit)?.map(|_| ()), method.bias);
-        free.on(basis).shaped(self.shape, data)
+        Model { factors: data.levels(), ..free }.on(basis).shaped(self.shape, data)
     }
 
     pub(crate) fn method_for_given_basis(&self) -> Result<Method, Error> {

@@ -5,6 +5,7 @@ use ridge_basis_ridge::Data;
 
 use super::builder::{BasisKind, Fit, Select};
 use super::plan::Plan;
+use super::table::{basis_with_factors, choose};
 use crate::error::Error;
 
 /// The most values that one scan may take.
@@ -103,17 +104,18 @@ impl Fit {
             const SCAN: &str = "a scan, which compares plain fits; leave it out, or fit each value in turn";
             return Err(Error::NotApplicable { setting, basis: SCAN });
         }
-        let base = self.basis(self.at(over, 1.0).kind(columns));
+        let base = self.basis(self.at(over, 1.0).for_factors_of(data)?.kind(columns));
         let plan = |settings: &Self| match settings.plan(columns)? {
             Plan::Shaped(shape, method) => Ok((shape, method)),
             Plan::Automatic => Err(Error::NotApplicable { setting: "a scan", basis: "the automatic basis" }),
         };
-        plan(&base.at(over, 1.0))?;
+        let (shape, method) = plan(&base.at(over, 1.0))?;
+        let given = basis_with_factors(shape, &method, data)?;
 
         let values;
         let fits: Vec<_> = if matches!(over, Over::Alpha | Over::Lambda) {
             let (shape, method) = plan(&base)?;
-            let (basis, route) = shape.choose(&method, data)?;
+            let (basis, route) = choose(given.as_ref(), shape, &method, data)?;
             let best = method.fit(&route, Some((&basis, data)))?.tuning;
             let best = if over == Over::Alpha { best.alpha } else { best.lambda }
                 .filter(|best| best.is_normal())

@@ -1,6 +1,7 @@
 //! The command as a user meets it.
 
 mod answers;
+mod columns;
 mod documented;
 mod outputs;
 mod pipes;

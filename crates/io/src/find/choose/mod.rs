@@ -77,10 +77,26 @@ pub(super) fn choose(table: &Candidate, request: &Request, medium: Medium) -> Re
     if let Some(&column) = picks.levels.iter().find(|&&column| !picks.x.contains(&Pick::Column(column))) {
         return Err(invalid(&columns.label(column), "one of the x columns, so it cannot be read as levels"));
     }
-    picks.levels.extend(picks.by);
+    picks.levels.extend(factors(&columns, &picks, request.model).into_iter().chain(picks.by));
     check(&columns, &picks)?;
     check_kinds(&columns, &picks, request.model.unwrap_or_default())?;
     Ok(describe(&columns, picks))
+}
+
+/// The x columns that hold text, or that did when the model was fitted.
+fn factors(columns: &Columns, picks: &Picks, model: Option<&[Column]>) -> Vec<usize> {
+    let is_text = |column: usize| {
+        columns.table.tallies.get(column).is_some_and(|tally| tally.texts > 0 && !tally.is_numeric())
+    };
+    let factor = |(index, pick): (usize, &Pick)| {
+        let Pick::Column(column) = *pick else { return None };
+        let is_factor = match model {
+            Some(model) => model[index].kind == Kind::Level,
+            None => is_text(column) && !columns.lies_in_rows(),
+        };
+        is_factor.then_some(column)
+    };
+    picks.x.iter().enumerate().filter_map(factor).collect()
 }
 
 fn take_model(columns: &Columns, model: &[Column], picks: &mut Picks) -> Result<(), Error> {
@@ -119,6 +135,7 @@ fn check(columns: &Columns, picks: &Picks) -> Result<(), Error> {
 fn check_kinds(columns: &Columns, picks: &Picks, model: &[Column]) -> Result<(), Error> {
     for (&pick, wanted) in picks.x.iter().zip(model) {
         let column = match pick {
+            Pick::Column(_) if wanted.kind == Kind::Level => continue,
             Pick::Column(column) if !columns.table.kind(column).agrees_with(wanted.kind) => {
                 columns.label(column)
             }

@@ -54,7 +54,8 @@ impl Finder<'_> {
         let is_top_text = row.line == above[0].line
             && self.numeric.len() > 1
             && self.numeric.iter().all(|&column| self.is_text(row, column));
-        is_remark || (self.words_in(row) == 0 && !is_top_text)
+        let names_factors = self.numeric.is_empty() && self.is_asked_for(row);
+        is_remark || (self.words_in(row) == 0 && !is_top_text && !names_factors)
     }
 
     /// A line such as `SWEEP` or `[Data]`, too short to name the columns, that says where the data start.

@@ -6,6 +6,7 @@ mod heading;
 pub(super) mod sample;
 mod tally;
 
+use std::collections::HashSet;
 use std::ops::{ControlFlow, RangeInclusive};
 
 pub(crate) use candidate::Candidate;
@@ -17,7 +18,7 @@ use super::convention::{self, Evidence};
 use super::{Grid, Request};
 use crate::cell::{CellReader, Content};
 use crate::medium::Medium;
-use crate::row::Row;
+use crate::row::{Raw, Row};
 use crate::{Error, Quote};
 
 /// Rows that show what each column holds.
@@ -85,6 +86,10 @@ struct Survey<'a> {
     enough: usize,
     /// Column names that the caller asks for.
     names: Vec<&'a str>,
+    /// The levels of a model's factors. They count as values, since its points may have nothing else.
+    levels: HashSet<&'a str>,
+    /// The headers of those factors.
+    factors: Vec<&'a str>,
     /// What each cell of the row in hand holds.
     contents: Vec<Content>,
     /// The last line that was neither blank nor a comment within a run.
@@ -106,6 +111,7 @@ impl<'a> Survey<'a> {
         let flags = options.by.iter().chain(&options.y).chain(&options.sigma).chain(&options.x);
         let model = request.model.into_iter().flatten().filter_map(|column| column.header.as_deref());
         let names = flags.flat_map(|flag| flag.split(',')).chain(model).take(MOST_NAMES);
+        let factors = request.model.into_iter().flatten().filter(|column| !column.levels.is_empty());
         Self {
             reader: CellReader::new(
                 convention::guess(&Evidence::default(), options, medium),
@@ -116,6 +122,8 @@ impl<'a> Survey<'a> {
             needed,
             enough,
             names: names.filter(|name| name.parse::<f64>().is_err()).collect(),
+            levels: factors.clone().flat_map(|column| &column.levels).map(String::as_str).collect(),
+            factors: factors.filter_map(|column| column.header.as_deref()).collect(),
             contents: Vec::new(),
             previous_line: 0,
             above: Vec::new(),
@@ -197,7 +205,21 @@ impl<'a> Survey<'a> {
     fn read(&mut self, row: &Row) -> usize {
         self.contents.clear();
         self.contents.extend(row.cells.iter().map(|(_, raw)| self.reader.read(raw, None)));
-        self.contents.iter().filter(|content| content.is_value()).count()
+        // Below the factors' names, a text that is none of their levels is data too, and is refused as such.
+        let names = self.open.as_ref().map_or(&self.above, |run| &run.above).last();
+        let is_factor = |column: usize| {
+            names
+                .and_then(|names| names.get(column))
+                .is_some_and(|name| self.factors.contains(&&*name.shown()))
+        };
+        let is_level = |(column, raw): &(usize, Raw)| {
+            !self.levels.is_empty() && (self.levels.contains(&*raw.shown()) || is_factor(*column))
+        };
+        row.cells
+            .iter()
+            .zip(&self.contents)
+            .filter(|(cell, content)| content.is_value() || is_level(cell))
+            .count()
     }
 
     fn set_above(&mut self, row: &Row) {
