@@ -1,6 +1,6 @@
 //! Logarithmic scales and steps, with every answer in the user's units.
 
-use ridge_basis::{Fit, Model, Span};
+use ridge_basis::{Fit, Model, Noise, Span};
 
 use crate::{assert_within, fitted, worst_error};
 
@@ -100,4 +100,11 @@ fn a_drug_level_over_eleven_times_has_its_peak() {
         let peaks = ridge_basis::fit(&hours, &level).unwrap().peaks().unwrap();
         assert!(matches!(&peaks[..], [peak] if expected.contains(&peak.x)), "{peaks:?}");
     }
+}
+
+#[test]
+fn growth_under_constant_noise_reports_that_noise() {
+    let model = fitted(Fit::new(), "steep exponential");
+    assert!(model.log_y() && model.noise() == Noise::Constant.into(), "{:?}", model.noise());
+    assert_within(model.noise_sd(), 0.02, 0.008);
 }

@@ -1,7 +1,6 @@
 use ndarray::{ArrayView2, ArrayViewMut2, Zip};
 
 use crate::error::Error;
-use crate::families::polynomial::Polynomial;
 use crate::span::Span;
 
 /// How the constant term is treated.
@@ -126,10 +125,10 @@ pub trait Basis: Send + Sync {
         quadrature(self, function, span)
     }
 
-    /// If the functions have a constant in them, which [`Bias::None`] must take out too: the polynomial
-    /// that is left.
+    /// The span and the degree, if the functions are Legendre's. They have a constant in them, which
+    /// [`Bias::None`] must take out too.
     #[doc(hidden)]
-    fn through_origin(&self) -> Option<Recombined<Polynomial>> {
+    fn legendre(&self) -> Option<(Span, usize)> {
         None
     }
 
@@ -173,7 +172,7 @@ macro_rules! forward {
             design(x: ndarray::ArrayView2<f64>, out: ndarray::ArrayViewMut2<f64>);
             derivative(function: usize, order: usize, x: f64, span: Span) -> f64;
             integral(function: usize, span: Span) -> f64;
-            through_origin() -> Option<Recombined<Polynomial>>;
+            legendre() -> Option<(Span, usize)>;
             validate() -> Result<(), Error>;
         }
     };

@@ -65,7 +65,8 @@ impl<B> Outcome<B> {
             Link::Log { .. } => model.link.mean(working.kept().map(|row| fitted.curve[row] / count).sum()),
             Link::Counts { mean } => mean,
         };
-        tuning.noise_sd = model.sd * model.tails.map_or(1.0, |tails| tails.spread) * typical_level;
+        tuning.noise_sd =
+            model.even_sd.unwrap_or(model.sd * typical_level) * model.tails.map_or(1.0, |tails| tails.spread);
         tuning.rows = data.rows();
         if model.profile.is_some() || model.tails.is_some() || matches!(model.link, Link::Counts { .. }) {
             (tuning.lambda, tuning.beta) = (None, None);

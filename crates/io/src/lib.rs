@@ -29,6 +29,7 @@ mod kind;
 mod levels;
 pub mod limits;
 mod medium;
+mod notation;
 mod options;
 mod read;
 mod row;

@@ -1,7 +1,9 @@
 //! What a table is written in, and how its places are named.
 
+use std::ops::RangeInclusive;
+
 use crate::row::{Row, excerpt, letters};
-use crate::{Delimiter, Place, Quote};
+use crate::{Delimiter, Place, Quote, ReadOptions};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Medium {
@@ -25,6 +27,11 @@ impl Medium {
     /// The delimiter, if the table's rows are lines that were cut at it, and so may have been cut wrongly.
     pub(crate) fn cut_at(self) -> Option<Delimiter> {
         self.delimiter.filter(|_| !self.is_transposed)
+    }
+
+    /// The lines to read. Transposing has dealt with `options.rows` already.
+    pub(crate) fn lines(self, options: &ReadOptions) -> RangeInclusive<usize> {
+        options.rows.clone().filter(|_| !self.is_transposed).unwrap_or(1..=usize::MAX)
     }
 
     /// A cell of the table, at its place in the file.

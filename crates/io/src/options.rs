@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use crate::Error;
-use crate::medium::Medium;
 
 /// Which part of a file to read, and how. Whatever is left out is found from the file.
 ///
@@ -43,13 +42,6 @@ pub struct ReadOptions {
     pub date_order: Option<DateOrder>,
     /// Take the table's first two columns as x and y, even if the first counts the rows.
     pub first_two_columns: bool,
-}
-
-impl ReadOptions {
-    /// The lines to read. Transposing has dealt with `rows` already.
-    pub(crate) fn lines(&self, medium: Medium) -> RangeInclusive<usize> {
-        self.rows.clone().filter(|_| !medium.is_transposed).unwrap_or(1..=usize::MAX)
-    }
 }
 
 /// What separates the cells of a text file.

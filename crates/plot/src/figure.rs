@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use crate::font::printable;
-use crate::{Error, Panel, layout, raster};
+use crate::{Error, Panel, raster};
 
 /// Panels arranged on a page, 800 units wide unless more than two stand side by side.
 #[derive(Clone, Debug)]
@@ -33,11 +33,6 @@ impl<'a> Figure<'a> {
     #[must_use]
     pub fn title(self, text: impl Into<String>) -> Self {
         Self { title: printable(&text.into()), ..self }
-    }
-
-    /// The figure as an SVG document, whose labels remain text.
-    pub fn to_svg(&self) -> String {
-        layout::draw(self).finish()
     }
 
     /// The figure as a PNG image, at two pixels a unit.

@@ -24,7 +24,7 @@ struct Cell<'a> {
     shows_x: bool,
 }
 
-pub(crate) fn draw(figure: &Figure) -> Svg {
+fn draw(figure: &Figure) -> Svg {
     let mut svg = Svg::default();
     svg.width = PAGE_WIDTH.max(NARROWEST_COLUMN * figure.columns as f64);
     let mut top = PADDING;
@@ -119,4 +119,11 @@ fn draw_row(svg: &mut Svg, row: &[Cell], columns: &[Column], top: f64) -> f64 {
         bottom = bottom.max(cell.panel.map.as_ref().map_or(end, |map| map.draw_key(svg, &frame, end, edge)));
     }
     bottom
+}
+
+impl Figure<'_> {
+    /// The figure as an SVG document, whose labels remain text.
+    pub fn to_svg(&self) -> String {
+        draw(self).finish()
+    }
 }

@@ -42,6 +42,7 @@ mod panel;
 mod raster;
 mod rows;
 mod scale;
+mod shading;
 mod svg;
 mod terminal;
 mod thin;

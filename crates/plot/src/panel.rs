@@ -1,5 +1,5 @@
 use crate::font::printable;
-use crate::{Axis, Layer, Map, terminal};
+use crate::{Axis, Layer, Map};
 
 /// A pair of axes and the layers drawn on them. Its legend sits above it, clear of the data.
 #[derive(Clone, Debug)]
@@ -50,13 +50,5 @@ impl<'a> Panel<'a> {
     #[must_use]
     pub fn title(self, text: impl Into<String>) -> Self {
         Self { title: printable(&text.into()), ..self }
-    }
-
-    /// A plot for a terminal, with dots as `•` and lines in braille, and no escape codes.
-    ///
-    /// It takes at most `columns` by `lines` characters, each kept within 30 to 1000 and 6 to 1000.
-    /// Every line ends in a newline. Maps, bands, error bars, faint layers, title and legend are left out.
-    pub fn to_text(&self, columns: usize, lines: usize) -> String {
-        terminal::draw(self, columns.clamp(30, 1000), lines.clamp(6, 1000))
     }
 }

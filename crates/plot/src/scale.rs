@@ -3,7 +3,7 @@
 use crate::axis::Kind;
 use crate::layer::Shape;
 use crate::rows::Span;
-use crate::{Axis, Layer, Map, Panel};
+use crate::{Axis, Layer, Panel};
 
 /// The share of the data's extent left clear at each end.
 pub(crate) const X_MARGIN: f64 = 0.025;
@@ -44,7 +44,17 @@ impl Extent {
             Shape::Horizontal(y) => [Self::EMPTY, only(y, y_floor)],
             _ => layer.rows.fold(|| [Self::EMPTY; 2], add, merge),
         });
-        extents.chain(panel.map.iter().map(Map::extents)).fold([Self::EMPTY; 2], merge)
+        extents
+            .chain(panel.map.iter().map(|map| map.nodes.each_ref().map(|nodes| Self::of_values(nodes))))
+            .fold([Self::EMPTY; 2], merge)
+    }
+
+    pub(crate) fn of_values(values: &[f64]) -> Self {
+        values
+            .iter()
+            .filter(|value| value.is_finite())
+            .map(|&value| Self::at(value))
+            .fold(Self::EMPTY, Self::union)
     }
 
     pub(crate) fn at(value: f64) -> Self {

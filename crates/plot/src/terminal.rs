@@ -11,7 +11,7 @@ use crate::{Layer, Panel, font, marks, thin};
 /// The y label above the plot; the rule, tick labels and x label below it.
 const LINES_OF_TEXT: usize = 4;
 
-pub(crate) fn draw(panel: &Panel, columns: usize, lines: usize) -> String {
+fn draw(panel: &Panel, columns: usize, lines: usize) -> String {
     let is_shown = |layer: &&Layer| !layer.faint && !matches!(layer.shape, Shape::Band | Shape::ErrorBars);
     let [x, y] = Extent::of(panel, panel.layers.iter().filter(is_shown));
     let (x, y) = (Scale::new(&panel.x, x, 0.01), Scale::new(&panel.y, y, 0.01));
@@ -150,5 +150,15 @@ impl Canvas {
 
     fn cell(&mut self, x: usize, y: usize) -> &mut Cell {
         &mut self.cells[y / 4 * self.columns + x / 2]
+    }
+}
+
+impl Panel<'_> {
+    /// A plot for a terminal, with dots as `•` and lines in braille, and no escape codes.
+    ///
+    /// It takes at most `columns` by `lines` characters, each kept within 30 to 1000 and 6 to 1000.
+    /// Every line ends in a newline. Maps, bands, error bars, faint layers, title and legend are left out.
+    pub fn to_text(&self, columns: usize, lines: usize) -> String {
+        draw(self, columns.clamp(30, 1000), lines.clamp(6, 1000))
     }
 }

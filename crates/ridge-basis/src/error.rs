@@ -2,7 +2,7 @@ use ridge_basis_basis::Error as BasisError;
 use ridge_basis_evidence::Error as MethodError;
 use ridge_basis_ridge::Error as DataError;
 
-use crate::settings::monotone::Monotone;
+use crate::constraint::Monotone;
 
 /// What every call in this crate gives, or turns into with `?`.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -1,5 +1,6 @@
 #![doc = include_str!("../../../docs/guide.md")]
 
+mod constraint;
 mod error;
 mod model;
 mod questions;
@@ -9,6 +10,7 @@ mod rounded;
 mod saved;
 mod settings;
 
+pub use constraint::Monotone;
 pub use error::{Error, Result};
 pub use model::Model;
 pub use ndarray;
@@ -45,7 +47,6 @@ pub use ridge_basis_ridge::{BACKEND, Data, Estimate, Points, Solver};
 #[doc(hidden)]
 pub use rounded::Rounded;
 pub use settings::builder::{BasisKind, Fit, Select};
-pub use settings::monotone::Monotone;
 pub use settings::run::fit;
 pub use settings::scan::{Over, Scan, ScanPoint, Sweep};
 #[doc(hidden)]

@@ -4,8 +4,8 @@ use ridge_basis_evidence::table::Effects;
 use ridge_basis_evidence::{Link, Noise, Noises, Outcome, Tuning};
 use ridge_basis_ridge::Component;
 
+use crate::constraint::Constraint;
 use crate::error::Error;
-use crate::settings::monotone::Constraint;
 
 /// A fitted model: the posterior of a curve, and the noise about it.
 #[derive(Debug, Clone)]
@@ -121,9 +121,10 @@ impl<B: Basis> Model<B> {
     /// The traits that the noise was found, or told, to have.
     pub fn noise(&self) -> Noises {
         let noise = &self.fit.noise;
+        let varies = noise.profile.is_some() && noise.even_sd.is_none();
         let traits = [
-            (noise.profile.is_none(), Noise::Constant),
-            (noise.profile.is_some(), Noise::Varying),
+            (!varies, Noise::Constant),
+            (varies, Noise::Varying),
             (noise.track.is_some(), Noise::Correlated),
             (noise.tails.is_some() || !self.outliers().is_empty(), Noise::Robust),
             (matches!(noise.link, Link::Counts { .. }), Noise::Counts),

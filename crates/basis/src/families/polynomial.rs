@@ -35,6 +35,15 @@ impl Polynomial {
         basis.validate().map(|()| basis)
     }
 
+    /// What is left of a basis with no constant, if it is a polynomial that has one.
+    #[doc(hidden)]
+    pub fn in_place_of(basis: &dyn Basis) -> Option<Recombined<Self>> {
+        let (span, degree) = basis.legendre()?;
+        let whole = Self { span, degree, through_origin: false };
+        let shares = (0..degree).map(|function| whole.in_legendre(function)).collect();
+        Some(Recombined { basis: Self { through_origin: true, ..whole }, shares })
+    }
+
     /// The highest degree.
     pub fn degree(&self) -> usize {
         self.degree
@@ -206,12 +215,11 @@ impl Basis for Polynomial {
     }
 
     fn without_constant(&self) -> Option<Recombined<Self>> {
-        self.through_origin()
+        Self::in_place_of(self)
     }
 
-    fn through_origin(&self) -> Option<Recombined<Self>> {
-        let shares = (0..self.degree).map(|function| self.in_legendre(function)).collect();
-        (!self.through_origin).then_some(Recombined { basis: Self { through_origin: true, ..*self }, shares })
+    fn legendre(&self) -> Option<(Span, usize)> {
+        (!self.through_origin).then_some((self.span, self.degree))
     }
 
     fn validate(&self) -> Result<(), Error> {

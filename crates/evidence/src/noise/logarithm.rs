@@ -85,6 +85,7 @@ impl NoisePart for Logarithm {
             let mut knots: Vec<_> = rows.map(knot).collect();
             knots.dedup_by_key(|knot| knot.x);
             model.profile = Some(NoiseProfile { knots });
+            model.even_sd = Some(fit.noise_sd * mean_log.exp());
         }
     }
 }

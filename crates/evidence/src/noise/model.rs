@@ -98,6 +98,8 @@ pub struct NoiseModel {
     pub link: Link,
     /// How the noise changes along x, if it does.
     pub profile: Option<NoiseProfile>,
+    /// Its standard deviation in y, if that is constant and the profile only makes up for the link.
+    pub even_sd: Option<f64>,
     /// Its tails, if they are heavy.
     pub tails: Option<Tails>,
     /// What the rows show of it, if it is correlated.
@@ -107,7 +109,7 @@ pub struct NoiseModel {
 impl NoiseModel {
     /// Constant, independent and Gaussian.
     pub fn plain(sd: f64) -> Self {
-        Self { sd, link: Link::Identity, profile: None, tails: None, track: None }
+        Self { sd, link: Link::Identity, profile: None, even_sd: None, tails: None, track: None }
     }
 
     /// Whether it is [plain](Self::plain).

@@ -13,7 +13,7 @@ use ridge_basis_ridge::{Estimate, Posterior, Storage};
 
 use super::column::Column;
 use super::missed::Missed;
-use super::rows::typical;
+use super::rows::{length, typical};
 use super::search::{Candidate, Gains};
 use crate::noise::model::Link;
 
@@ -243,10 +243,6 @@ fn is_entangled(basis: &Tabular, posterior: &Posterior, rows: ArrayView2<f64>, c
 
 fn surface_of(basis: &Tabular) -> Option<(&Term, Range<usize>)> {
     basis.terms().find(|(term, _)| term.column().is_none())
-}
-
-pub(super) fn length<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
-    values.into_iter().fold(0.0, |length, &value| Estimate::in_quadrature(length, value))
 }
 
 /// A few values that stand for a column's.

@@ -12,10 +12,9 @@ use super::constants::{
 };
 use super::curves::{by_column, finer_pieces, first_pieces, wanted_terms};
 use super::draft::{Draft, Scale, Targets};
-use super::effects::length;
 use super::missed::Missed;
 use super::prior::Cost;
-use super::rows::Kept;
+use super::rows::{Kept, length};
 use super::surface::Surface;
 use crate::error::Error;
 use crate::noise::kinds::Noise;

@@ -107,7 +107,7 @@ impl Method {
     /// # Errors
     /// It is a polynomial behind a reference or a box, which cannot be replaced.
     pub fn suited<B: Basis>(&self, basis: B) -> Result<B, Error> {
-        if self.bias != Bias::None || basis.through_origin().is_none() {
+        if self.bias != Bias::None || basis.legendre().is_none() {
             return Ok(basis);
         }
         let stand_in = basis

@@ -3,8 +3,9 @@
 pub(crate) mod date;
 mod money;
 pub(crate) mod number;
+mod value;
 
-pub(crate) use money::Currency;
+pub(crate) use value::{Clue, Currency, Value};
 
 use crate::row::Raw;
 use crate::{DateOrder, Decimal, Kind};
@@ -22,33 +23,6 @@ impl Content {
     pub(crate) fn is_value(&self) -> bool {
         matches!(self, Self::Value(_) | Self::Uncalculated)
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Value {
-    pub(crate) kind: Kind,
-    pub(crate) number: f64,
-    pub(crate) clue: Option<Clue>,
-    pub(crate) currency: Option<Currency>,
-}
-
-impl Value {
-    pub(crate) fn new(kind: Kind, number: f64) -> Self {
-        Self { kind, number, clue: None, currency: None }
-    }
-}
-
-/// What a cell's spelling shows of the table's conventions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Clue {
-    /// It is a number with this decimal mark only.
-    Only(Decimal),
-    /// Its one mark may be the decimal mark or may group thousands, as in `1,286`.
-    Either(Decimal),
-    /// Which of `DateOrder::ALL` make it a date.
-    Orders([bool; 3]),
-    /// It is like `Jan-15`, which was read as a month of 2015 but may be a day.
-    MonthAndShortYear,
 }
 
 /// How to read the cells that allow several readings.

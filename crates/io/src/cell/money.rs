@@ -1,6 +1,6 @@
 //! Amounts with a currency.
 
-use super::{Clue, Value, number};
+use super::{Clue, Currency, Value, number};
 use crate::{Decimal, Kind};
 
 /// Signs of currencies whose users group thousands with commas, and seldom write three decimals.
@@ -10,10 +10,6 @@ const OTHERS: [&str; 36] = [
     "USD", "EUR", "GBP", "JPY", "CHF", "CNY", "INR", "CAD", "AUD", "NZD", "SEK", "NOK", "DKK", "PLN", "CZK",
     "BRL", "MXN", "KRW",
 ];
-
-/// A currency, by how it is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Currency(u8);
 
 /// Reads `$1,000.50`, `-£3` or `12,50 €`, and the accountant's `($5)` and `$ -`.
 pub(super) fn parse(text: &str, decimal: Decimal) -> Option<Value> {

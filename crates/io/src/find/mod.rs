@@ -13,39 +13,20 @@ mod choose;
 mod convention;
 mod finish;
 mod grid;
+mod request;
 mod scan;
 mod survey;
 mod transpose;
 
-use ndarray::Array2;
-
 pub(crate) use grid::{Grid, Visitor};
+pub(crate) use request::{Found, Request};
 pub(crate) use scan::{Assembly, Batch, Plan};
 pub(crate) use survey::{Candidate, GLANCE, survey, why_no_table};
 pub(crate) use transpose::oriented;
 
 use self::choose::Choice;
 use self::scan::Scanned;
-use crate::{Column, Error, ReadOptions, Source};
-
-/// What the caller is after.
-pub(crate) struct Request<'a> {
-    pub(crate) options: &'a ReadOptions,
-    /// The x columns of a model, if only those are wanted.
-    pub(crate) model: Option<&'a [Column]>,
-    /// The file's name.
-    pub(crate) file: &'a str,
-}
-
-/// The chosen columns, in the order x, y, the group, σ.
-pub(crate) struct Found {
-    pub(crate) x: Array2<f64>,
-    /// The y columns, then the group's. Where there are several y, a missing one is NaN.
-    pub(crate) y: Array2<f64>,
-    pub(crate) sigma: Vec<f64>,
-    pub(crate) columns: Vec<Column>,
-    pub(crate) source: Source,
-}
+use crate::{Error, ReadOptions};
 
 /// Reads the table that `glimpse`, from a survey of the first rows, is the start of.
 pub(crate) fn extract(grid: &mut dyn Grid, glimpse: Candidate, request: &Request) -> Result<Found, Error> {

@@ -48,7 +48,7 @@ impl Grid for Transposed {
 
 /// The lines asked for, without comments and rules.
 fn held_lines(grid: &mut dyn Grid, options: &ReadOptions) -> Result<Vec<Row<'static>>, Error> {
-    let wanted = options.lines(grid.medium());
+    let wanted = grid.medium().lines(options);
     let (mut lines, mut cells, mut bytes, mut outcome) = (Vec::new(), 0, 0, Ok(()));
     grid.visit(&mut |row| {
         let labelled = row.as_labelled();

@@ -6,7 +6,7 @@ use calamine::{Data, DataRef, Reader, SheetType, SheetVisible, Xls, XlsOptions, 
 use quick_xml::events::Event;
 use zip::ZipArchive;
 
-use super::{Book, Bytes, RowBuilder, SheetName, attribute, damaged};
+use super::book::{Book, Bytes, RowBuilder, SheetName, attribute, damaged};
 use crate::row::Raw;
 use crate::{Error, Kind, limits};
 

@@ -1,26 +1,20 @@
 //! Workbooks: xlsx, xlsm, xlsb, xls and ods.
 
+mod book;
 mod excel;
 mod ods;
 
 use std::io::{BufReader, Seek, SeekFrom};
-use std::ops::ControlFlow;
 
-use quick_xml::events::BytesStart;
 use zip::ZipArchive;
 
+use self::book::{Book, Bytes, RowBuilder, SheetName, damaged};
 use crate::error::list;
 use crate::find::{self, Candidate, Found, Grid, Request, Visitor};
 use crate::input::{Input, first_bytes};
 use crate::medium::Medium;
-use crate::row::{Raw, Row};
+use crate::row::Row;
 use crate::{Error, limits};
-
-/// The largest sheet of any of the formats.
-const ROWS: usize = 1 << 20;
-const COLUMNS: usize = 1 << 14;
-
-type Bytes = BufReader<Box<dyn Input>>;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Container {
@@ -35,19 +29,6 @@ pub(crate) fn container_of(input: &mut dyn Input) -> Result<Option<Container>, E
         [0xd0, 0xcf, 0x11, 0xe0] => Some(Container::CompoundFile),
         _ => None,
     })
-}
-
-struct SheetName {
-    name: String,
-    is_visible: bool,
-}
-
-/// A workbook of any format.
-trait Book {
-    fn sheets(&mut self) -> Result<Vec<SheetName>, Error>;
-
-    /// Passes the sheet's cells to `rows`, row by row, until it breaks.
-    fn read_sheet(&mut self, name: &str, rows: &mut RowBuilder) -> Result<(), Error>;
 }
 
 /// Reads the sheet asked for, or else the first visible one that holds a table.
@@ -129,16 +110,6 @@ fn check_unpacked_sizes(archive: &mut ZipArchive<Bytes>) -> Result<(), Error> {
     Ok(())
 }
 
-/// The value of an XML tag's attribute.
-fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
-    let value = tag.try_get_attribute(name).ok()??.value;
-    Some(quick_xml::escape::unescape(&value).ok()?.into_owned())
-}
-
-fn damaged(cause: impl ToString) -> Error {
-    Error::Damaged(crate::row::excerpt(&cause.to_string()))
-}
-
 struct Sheet<'a> {
     book: &'a mut dyn Book,
     name: &'a str,
@@ -154,37 +125,5 @@ impl Grid for Sheet<'_> {
         self.book.read_sheet(self.name, &mut rows)?;
         rows.end_row();
         Ok(())
-    }
-}
-
-/// Gathers cells into rows.
-struct RowBuilder<'a, 'v> {
-    row: Row<'static>,
-    visit: &'a mut Visitor<'v>,
-    /// The visitor has seen enough.
-    is_done: bool,
-}
-
-impl RowBuilder<'_, '_> {
-    /// `row` and `column` count from 0.
-    fn push(&mut self, row: usize, column: usize, cell: Raw<'static>) -> Result<(), Error> {
-        // Cells out of order would pair one row's x with another's y.
-        if row >= ROWS || column >= COLUMNS || (row + 1, column) < (self.row.line, self.row.width) {
-            return Err(damaged("a cell is out of place"));
-        }
-        if row + 1 != self.row.line {
-            self.end_row();
-            self.row.line = row + 1;
-        }
-        self.row.cells.push((column, cell));
-        self.row.width = column + 1;
-        Ok(())
-    }
-
-    fn end_row(&mut self) {
-        if !self.is_done && !self.row.cells.is_empty() {
-            self.is_done = (self.visit)(&self.row) == ControlFlow::Break(());
-        }
-        self.row.cells.clear();
     }
 }

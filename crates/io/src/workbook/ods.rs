@@ -9,7 +9,7 @@ use jiff::{Span, SpanRelativeTo};
 use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
 
-use super::{Book, Bytes, COLUMNS, RowBuilder, SheetName, attribute, damaged};
+use super::book::{Book, Bytes, COLUMNS, RowBuilder, SheetName, attribute, damaged};
 use crate::cell::date;
 use crate::row::Raw;
 use crate::{Error, Kind, limits};

@@ -1,7 +1,10 @@
 //! Choosing round values along an axis, and their labels.
 
+mod marks;
 mod number;
 mod time;
+
+pub(crate) use marks::Ticks;
 
 use crate::Axis;
 use crate::axis::Kind;
@@ -10,15 +13,6 @@ use crate::scale::Scale;
 
 /// Steps grow by at most 2.5 times, so allowing five of them leaves at least two ticks.
 const FEWEST_STEPS: usize = 5;
-
-#[derive(Default)]
-pub(crate) struct Ticks {
-    /// Each tick's position and label, in ascending order of value. The submodules give positions
-    /// as values; [`Ticks::new`] turns them into fractions of the axis.
-    pub(crate) marks: Vec<(f64, String)>,
-    /// What the labels leave out, such as an offset or the date, to follow the axis's label.
-    pub(crate) note: String,
-}
 
 impl Ticks {
     /// Ticks that divide the axis into at most about `steps` steps.

@@ -5,9 +5,9 @@ use ridge_basis_evidence::Stop;
 use ridge_basis_evidence::table::Influence;
 use ridge_basis_ridge::Reading;
 
+use crate::constraint::Monotone;
 use crate::model::Model;
 use crate::rounded::Rounded;
-use crate::settings::monotone::Monotone;
 
 /// Something about a fit that the user should know.
 #[derive(Debug, Clone, PartialEq)]

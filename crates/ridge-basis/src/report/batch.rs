@@ -4,11 +4,11 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use ridge_basis_io::{Table, TableFormat, check_sheet_size};
+use ridge_basis_io::Table;
 use serde_json::Value;
 
 use super::analysis::{Analysis, Labelled};
-use super::export::{MOST_POINTS, MOST_RESULTS};
+use super::export::{MOST_POINTS, check_tables};
 use super::results::{Field, Results, add_notes};
 use crate::error::Error;
 use crate::questions::interval::Level;
@@ -145,12 +145,7 @@ impl<'a> Batch<'a> {
     /// # Errors
     /// The extension is neither csv nor xlsx, or a sheet cannot hold so much.
     pub fn check_table(tables: &[Table], path: impl AsRef<Path>) -> Result<(), Error> {
-        let rows = tables.iter().map(|table| table.y.len()).sum();
-        let inputs = tables.iter().map(|table| table.x_columns.len()).max().unwrap_or(0);
-        match TableFormat::of(path)? {
-            TableFormat::Csv => Ok(()),
-            TableFormat::Xlsx => Ok(check_sheet_size(rows, inputs + MOST_RESULTS)?),
-        }
+        check_tables(tables, path)
     }
 
     /// Writes [each row with its fit](Analysis::write_table). A workbook also gets the summary, the curves

@@ -192,6 +192,7 @@ impl Model {
         let extremes = noise.profile.as_ref().and_then(|profile| profile.extremes());
         let mut words = match extremes.filter(|[least, most]| most.ln_sd > least.ln_sd + 0.02) {
             _ if sd.is_infinite() => "unknown".into(),
+            _ if noise.even_sd.is_some() => format!("standard deviation {}", Rounded(self.noise_sd(), 4)),
             Some(extremes) => {
                 let [least, most] = extremes.map(|knot| {
                     format!("{} near {}", size(sd * knot.ln_sd.exp(), 3), place(self.unwarped(knot.x)))

@@ -3,17 +3,18 @@
 use std::path::Path;
 
 use ndarray::{Array1, aview1};
-use ridge_basis_io::{Chart, OutColumn, Series, SeriesStyle, Setting, Table, Workbook};
+use ridge_basis_io::{
+    Chart, OutColumn, Series, SeriesStyle, Setting, Table, TableFormat, Workbook, check_sheet_size,
+};
 
 use super::analysis::Analysis;
-use super::batch::Batch;
 use super::results::{Field, Results};
 use crate::error::Error;
 use crate::questions::interval::Level;
 use crate::questions::predict::Prediction;
 
 /// The most columns that a table of results has besides x: the curve's name, y, σ and ten results.
-pub(super) const MOST_RESULTS: usize = 13;
+const MOST_RESULTS: usize = 13;
 /// The most points of a curve that a workbook has. A spreadsheet draws more only slowly.
 pub(super) const MOST_POINTS: usize = 20_001;
 
@@ -47,7 +48,7 @@ impl<'a> Analysis<'a> {
     /// The extension is neither csv nor xlsx, or a sheet cannot hold so much.
     #[doc(hidden)]
     pub fn check_table(table: &Table, path: impl AsRef<Path>) -> Result<(), Error> {
-        Batch::check_table(std::slice::from_ref(table), path)
+        check_tables(std::slice::from_ref(table), path)
     }
 
     /// Writes each row with its fit, uncertainties, residual and intervals, as csv or xlsx by the
@@ -173,5 +174,15 @@ impl<'a> Analysis<'a> {
         let settings: Vec<_> =
             words.map(|(topic, text)| (topic, Setting::Text(text))).chain(figures).collect();
         Ok(book.add_settings("Settings", &settings)?)
+    }
+}
+
+/// Checks that the results for `tables` can be written in the format of `path`.
+pub(super) fn check_tables(tables: &[Table], path: impl AsRef<Path>) -> Result<(), Error> {
+    let rows = tables.iter().map(|table| table.y.len()).sum();
+    let inputs = tables.iter().map(|table| table.x_columns.len()).max().unwrap_or(0);
+    match TableFormat::of(path)? {
+        TableFormat::Csv => Ok(()),
+        TableFormat::Xlsx => Ok(check_sheet_size(rows, inputs + MOST_RESULTS)?),
     }
 }

@@ -12,8 +12,8 @@ use super::packed::{Matrix, Packed};
 use super::posterior::SavedPosterior;
 use super::tuning::SavedTuning;
 use super::unbounded;
+use crate::constraint::Constraint;
 use crate::model::{Automatic, Envelope, Model, Source};
-use crate::settings::monotone::Constraint;
 
 pub(super) const VERSION: u64 = 2;
 
@@ -84,6 +84,7 @@ struct SavedNoise {
     link: SavedLink,
     /// The x and the log of the relative standard deviation at each knot.
     profile: Option<Packed>,
+    even_sd: Option<f64>,
     /// `[freedom, scale, spread]`.
     tails: Option<[f64; 3]>,
     track: Option<SavedTrack>,
@@ -172,6 +173,7 @@ impl From<&NoiseModel> for SavedNoise {
                 .profile
                 .as_ref()
                 .map(|profile| profile.knots.iter().flat_map(|knot| [knot.x, knot.ln_sd]).collect()),
+            even_sd: noise.even_sd,
             tails: noise.tails.map(|tails| [tails.freedom, tails.scale, tails.spread]),
             track: noise.track.as_ref().map(track),
         }
@@ -199,6 +201,7 @@ impl SavedNoise {
             sd: self.sd,
             link,
             profile: self.profile.map(|packed| NoiseProfile { knots: knots(packed) }),
+            even_sd: self.even_sd,
             tails: self.tails.map(|[freedom, scale, spread]| Tails { freedom, scale, spread }),
             track: self.track.map_or(Some(None), |saved| track(saved).map(Some))?,
         })

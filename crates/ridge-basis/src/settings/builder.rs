@@ -2,7 +2,7 @@ use ridge_basis_basis::{Bias, Span};
 use ridge_basis_evidence::{Beta, Noises, Reestimation};
 use ridge_basis_ridge::Solver;
 
-use super::monotone::Monotone;
+use crate::constraint::Monotone;
 
 /// The most periods that may be given.
 pub const MAX_PERIODS: usize = 8;

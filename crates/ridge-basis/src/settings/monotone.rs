@@ -9,6 +9,7 @@ use ridge_basis_evidence::automatic::Member;
 use ridge_basis_ridge::{Component, Data, Posterior, Rising};
 
 use super::builder::{Fit, Select};
+use crate::constraint::{Constraint, Monotone};
 use crate::error::Error;
 use crate::model::{Automatic, Model, Source};
 
@@ -25,26 +26,6 @@ const MOST_FUNCTIONS: usize = 256;
 /// If the truth has the shape, the strain is below a χ² on γ degrees of freedom. It contradicts the shape if
 /// it exceeds the mean of that by so many standard deviations.
 const CONTRADICTS: f64 = 5.0;
-
-/// The way that a curve must go, across the data.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Monotone {
-    /// It never falls.
-    Increasing,
-    /// It never rises.
-    Decreasing,
-}
-
-ridge_basis_basis::names!(Monotone, "the shape", { Increasing => "increasing", Decreasing => "decreasing" });
-
-/// A shape that a model has been given.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Constraint {
-    pub(crate) shape: Monotone,
-    /// The squared distance from the free fit, in its standard deviations.
-    pub(crate) strain: f64,
-}
 
 impl Monotone {
     fn impose(self, posterior: &Posterior, basis: &dyn Basis, grid: &[f64]) -> Result<Rising, Error> {

@@ -85,7 +85,8 @@ impl Fit {
     pub fn fit_basis<B: Basis>(&self, basis: B, data: &Data) -> Result<Model<B>, Error> {
         self.suit(data)?;
         let method = self.method_for_given_basis()?;
-        let stand_in = basis.through_origin().filter(|_| method.bias == Bias::None);
+        let stand_in =
+            ridge_basis_basis::Polynomial::in_place_of(&basis).filter(|_| method.bias == Bias::None);
         let basis = match (stand_in, basis.without_constant()) {
             (None, _) => basis,
             (Some(_), Some(own)) => own.basis,

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, ShapeBuilder, aview1, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, aview1, s};
 use rayon::prelude::*;
 use ridge_basis_basis::Ruler;
 
 use super::grid::Grid;
-use super::whitened::Whitened;
+use super::whitened::{Whitened, ranges, side_by_side};
 use crate::kernel::matrix::{combine_rows, row_squares};
 use crate::kernel::{backend, parallel};
 
@@ -154,21 +154,4 @@ impl<'a> Design<'a> {
 
 fn task_rows(rows: usize) -> usize {
     rows.div_ceil(MOST_TASKS).max(2 * BLOCK)
-}
-
-pub(super) fn ranges(terms: &[Whitened]) -> Vec<Range<usize>> {
-    let next = |end: &mut usize, own: &Whitened| {
-        *end += own.count();
-        Some(*end - own.count()..*end)
-    };
-    terms.iter().scan(0, next).collect()
-}
-
-/// The functions of every term at each row, stored by columns.
-pub(super) fn side_by_side(terms: &[Whitened], x: ArrayView2<f64>) -> Array2<f64> {
-    let mut entries = Vec::with_capacity(x.nrows() * terms.iter().map(Whitened::count).sum::<usize>());
-    terms
-        .iter()
-        .for_each(|own| entries.extend(own.at(x).as_slice_memory_order().expect("stored by columns")));
-    Array2::from_shape_vec((x.nrows(), entries.len() / x.nrows()).f(), entries).expect("whole columns")
 }

@@ -11,8 +11,7 @@ use ridge_basis_basis::simd::{decays, level};
 use ridge_basis_basis::{Radial, Ruler};
 
 use super::Balance;
-use super::design::{ranges, side_by_side};
-use super::whitened::Whitened;
+use super::whitened::{Whitened, ranges, side_by_side};
 use crate::kernel::backend;
 use crate::kernel::matrix::combine_rows;
 

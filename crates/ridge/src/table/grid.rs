@@ -9,8 +9,7 @@ use rayon::prelude::*;
 use ridge_basis_basis::simd::level;
 use ridge_basis_basis::{Ruler, Span, Term};
 
-use super::design::{ranges, side_by_side};
-use super::whitened::Whitened;
+use super::whitened::{Whitened, ranges, side_by_side};
 use crate::kernel::backend;
 
 /// The nodes in the width of a column's narrowest Gaussians, which the cubics then follow to 5 parts in

@@ -135,3 +135,20 @@ fn panels_of(root: ArrayView2<f64>) -> Vec<Array2<f64>> {
     let inverse = backend::invert_upper(root);
     parallel::pieces(0..root.ncols(), PANEL).map(|own| inverse.slice(s![..own.end, own]).to_owned()).collect()
 }
+
+pub(super) fn ranges(terms: &[Whitened]) -> Vec<Range<usize>> {
+    let next = |end: &mut usize, own: &Whitened| {
+        *end += own.count();
+        Some(*end - own.count()..*end)
+    };
+    terms.iter().scan(0, next).collect()
+}
+
+/// The functions of every term at each row, stored by columns.
+pub(super) fn side_by_side(terms: &[Whitened], x: ArrayView2<f64>) -> Array2<f64> {
+    let mut entries = Vec::with_capacity(x.nrows() * terms.iter().map(Whitened::count).sum::<usize>());
+    terms
+        .iter()
+        .for_each(|own| entries.extend(own.at(x).as_slice_memory_order().expect("stored by columns")));
+    Array2::from_shape_vec((x.nrows(), entries.len() / x.nrows()).f(), entries).expect("whole columns")
+}

@@ -2,7 +2,7 @@
 
 use jiff::civil::{Date, ISOWeekDate, Weekday};
 
-use super::{integer, is_year};
+use super::units::{integer, is_year};
 use crate::DateOrder;
 use crate::cell::Clue;
 

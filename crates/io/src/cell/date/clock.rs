@@ -1,6 +1,6 @@
 //! Times of day and elapsed times, in nanoseconds.
 
-use super::{NANOS_A_DAY, SECOND, integer};
+use super::units::{NANOS_A_DAY, SECOND, integer};
 
 /// Nanoseconds from midnight UTC.
 pub(super) fn parse_zoned(text: &str) -> Option<i64> {

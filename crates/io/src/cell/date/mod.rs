@@ -2,27 +2,13 @@
 
 mod calendar;
 mod clock;
+mod units;
 
-use jiff::civil::Date;
+pub(crate) use units::{EPOCH, EPOCH_SERIAL, NANOS_A_DAY, in_days, is_year};
 
+use self::units::integer;
 use super::Value;
 use crate::{DateOrder, Kind};
-
-pub(crate) const EPOCH: Date = Date::constant(1970, 1, 1);
-pub(crate) const NANOS_A_DAY: i64 = 86_400 * SECOND;
-/// The serial number that sheets give to 1970-01-01.
-pub(crate) const EPOCH_SERIAL: i64 = 25_569;
-const SECOND: i64 = 1_000_000_000;
-
-/// The one place where a moment becomes a float, so that equal moments are equal numbers.
-pub(crate) fn in_days(days: i64, nanos: i64) -> f64 {
-    (days + nanos.div_euclid(NANOS_A_DAY)) as f64 + nanos.rem_euclid(NANOS_A_DAY) as f64 / NANOS_A_DAY as f64
-}
-
-/// Whether a bare number may well be a year that somebody has data for.
-pub(crate) fn is_year(number: f64) -> bool {
-    number.fract() == 0.0 && (1700.0..=2100.0).contains(&number)
-}
 
 /// Reads a date or period, a date with a time, or a time. `order` matters only where several orders fit.
 pub(crate) fn parse(text: &str, order: DateOrder) -> Option<Value> {
@@ -89,8 +75,4 @@ fn nanos_of_serial(serial: f64) -> i64 {
 
 fn elapsed(days: f64) -> Value {
     Value::new(if (0.0..1.0).contains(&days) { Kind::Time } else { Kind::Duration }, days)
-}
-
-fn integer(text: &str) -> Option<i64> {
-    text.parse().ok().filter(|_| text.len() <= 9 && text.as_bytes()[0].is_ascii_digit())
 }

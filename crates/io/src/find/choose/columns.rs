@@ -176,3 +176,26 @@ impl<'a> Columns<'a> {
         }))
     }
 }
+
+/// The choice while it is being made. Columns count from 0.
+#[derive(Default)]
+pub(super) struct Picks {
+    pub(super) x: Vec<Pick>,
+    pub(super) y: Vec<usize>,
+    pub(super) by: Option<usize>,
+    pub(super) sigma: Option<usize>,
+    /// The columns that are read as levels.
+    pub(super) levels: Vec<usize>,
+    pub(super) is_provisional: bool,
+    pub(super) warnings: Vec<String>,
+}
+
+impl Picks {
+    pub(super) fn x_columns(&self) -> impl Iterator<Item = usize> {
+        self.x.iter().filter_map(|pick| if let Pick::Column(column) = *pick { Some(column) } else { None })
+    }
+
+    pub(super) fn columns(&self) -> impl Iterator<Item = usize> {
+        self.x_columns().chain(self.y.iter().copied()).chain(self.by).chain(self.sigma)
+    }
+}

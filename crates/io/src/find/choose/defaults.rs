@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::columns::{Columns, Pick};
-use super::{Picks, layout};
+use super::columns::{Columns, Pick, Picks};
+use super::layout;
 use crate::cell::date::is_year;
 use crate::find::survey::sample::{is_ordered, steps};
 use crate::{Error, Kind};

@@ -7,7 +7,7 @@ mod model;
 
 use std::collections::HashSet;
 
-use self::columns::{Columns, Pick};
+use self::columns::{Columns, Pick, Picks};
 use super::{Candidate, Request};
 use crate::medium::Medium;
 use crate::options::invalid;
@@ -33,29 +33,6 @@ impl Choice {
     pub(super) fn widths(&self) -> [usize; 3] {
         let sigma = usize::from(self.has_sigma);
         [self.x_count, self.columns.len() - self.x_count - sigma, sigma]
-    }
-}
-
-/// The choice while it is being made. Columns count from 0.
-#[derive(Default)]
-struct Picks {
-    x: Vec<Pick>,
-    y: Vec<usize>,
-    by: Option<usize>,
-    sigma: Option<usize>,
-    /// The columns that are read as levels.
-    levels: Vec<usize>,
-    is_provisional: bool,
-    warnings: Vec<String>,
-}
-
-impl Picks {
-    fn x_columns(&self) -> impl Iterator<Item = usize> {
-        self.x.iter().filter_map(|pick| if let Pick::Column(column) = *pick { Some(column) } else { None })
-    }
-
-    fn columns(&self) -> impl Iterator<Item = usize> {
-        self.x_columns().chain(self.y.iter().copied()).chain(self.by).chain(self.sigma)
     }
 }
 

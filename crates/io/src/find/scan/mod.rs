@@ -11,26 +11,12 @@ mod verdict;
 pub(crate) use assemble::Assembly;
 pub(crate) use batch::Batch;
 pub(crate) use plan::Plan;
+pub(super) use verdict::Scanned;
 
 use super::choose::Choice;
-use super::convention::Evidence;
 use super::{Candidate, Grid};
 use crate::cell::Convention;
-use crate::levels::Levels;
-use crate::source::LineMap;
 use crate::{Error, ReadOptions};
-
-pub(super) struct Scanned {
-    /// The blocks of [`Choice::widths`], row after row.
-    pub(super) values: [Vec<f64>; 3],
-    pub(super) levels: Levels,
-    pub(super) lines: LineMap,
-    /// The number of each row in the table, in which skipped rows count too.
-    pub(super) row_numbers: LineMap,
-    pub(super) skipped: usize,
-    pub(super) evidence: Evidence,
-    pub(super) warnings: Vec<String>,
-}
 
 pub(super) fn scan(
     grid: &mut dyn Grid,

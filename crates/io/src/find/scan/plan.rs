@@ -51,7 +51,7 @@ impl<'a> Plan<'a> {
             y_places: choice.x_count..choice.x_count + choice.y_count,
             has_sigma: choice.has_sigma,
             reader: CellReader::new(convention, &options.missing),
-            lines: options.lines(medium),
+            lines: medium.lines(options),
             width: table.width(),
             table,
             starts_with_labels: table.starts_with_labels(),

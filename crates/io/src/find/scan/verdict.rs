@@ -1,13 +1,27 @@
 //! Which stretch of data is the table, and whether the others may be left out.
 
-use super::Scanned;
 use super::assemble::{Assembly, Interruption, OddLines, Stretch};
 use crate::Error;
 use crate::cell::is_summary_label;
 use crate::error::list;
 use crate::find::Candidate;
 use crate::find::choose::Choice;
+use crate::find::convention::Evidence;
+use crate::levels::Levels;
 use crate::medium::Medium;
+use crate::source::LineMap;
+
+pub(in crate::find) struct Scanned {
+    /// The blocks of [`Choice::widths`], row after row.
+    pub(in crate::find) values: [Vec<f64>; 3],
+    pub(in crate::find) levels: Levels,
+    pub(in crate::find) lines: LineMap,
+    /// The number of each row in the table, in which skipped rows count too.
+    pub(in crate::find) row_numbers: LineMap,
+    pub(in crate::find) skipped: usize,
+    pub(in crate::find) evidence: Evidence,
+    pub(in crate::find) warnings: Vec<String>,
+}
 
 /// So many numeric lines can be part of a preamble.
 const A_FEW: usize = 5;

@@ -11,6 +11,7 @@ use std::ops::{ControlFlow, RangeInclusive};
 
 pub(crate) use candidate::Candidate;
 pub(super) use header::{is_new_caption, mentions};
+pub(crate) use sample::GLANCE;
 pub(super) use tally::Tally;
 
 use self::sample::Axis;
@@ -21,8 +22,6 @@ use crate::medium::Medium;
 use crate::row::{Raw, Row};
 use crate::{Error, Quote};
 
-/// Rows that show what each column holds.
-pub(crate) const GLANCE: usize = 256;
 /// Rows kept from above a run: room for names, units, a line or two after them, and what precedes them.
 const ROWS_ABOVE: usize = 6;
 
@@ -60,7 +59,7 @@ pub(crate) fn why_no_table(grid: &mut dyn Grid, request: &Request, hint: &'stati
 /// The first text with a digit in it that has another such above it.
 fn unread_cell(grid: &mut dyn Grid, request: &Request) -> Result<Option<Quote>, Error> {
     let (medium, mut above, mut found) = (grid.medium(), None, None);
-    let lines = request.options.lines(medium);
+    let lines = medium.lines(request.options);
     grid.visit(&mut |row| {
         let mut cells = row.cells.iter().filter(|_| !row.is_comment && lines.contains(&row.line));
         let column = cells
@@ -118,7 +117,7 @@ impl<'a> Survey<'a> {
                 &options.missing,
             ),
             medium,
-            lines: options.lines(medium),
+            lines: medium.lines(options),
             needed,
             enough,
             names: names.filter(|name| name.parse::<f64>().is_err()).collect(),

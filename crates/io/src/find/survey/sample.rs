@@ -1,10 +1,12 @@
 //! The values in a table's top left corner, whose patterns tell measurements from counters and axes.
 
-use super::GLANCE;
 use crate::Kind;
 use crate::cell::date::is_year;
 use crate::cell::{CellReader, Content};
 use crate::row::Row;
+
+/// Rows that show what each column holds.
+pub(crate) const GLANCE: usize = 256;
 
 /// Values kept from each row. Default columns come from the first few, however wide the table is.
 const WIDTH: usize = 32;
