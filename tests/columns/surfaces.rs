@@ -39,6 +39,17 @@ fn assert_effect_is_a_mean(rows: usize, within: f64) {
 }
 
 #[test]
+fn of_many_columns_only_those_that_matter_interact() {
+    let mut random = Random::new(8);
+    let x = random.table(300, 100);
+    let truth: Truth = |x| 4.0 * x[0] * x[99];
+    let model = automatic().fit(&x, &random.observe(&x, truth, 0.1)).unwrap();
+    let interacting: Vec<_> = (0..100).filter(|&column| model.influences()[column].interacts).collect();
+    assert_eq!(interacting, [0, 99]);
+    assert_below(judged(&model, truth).0, 0.06);
+}
+
+#[test]
 fn a_narrow_peak_is_a_feature_and_not_wild_rows() {
     let mut random = Random::new(3);
     let x = random.table(900, 2);

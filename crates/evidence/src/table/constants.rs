@@ -41,6 +41,9 @@ pub(super) const AGAINST_FEATURE: f64 = 20.0;
 /// Against a finer rung than has been tried, which costs another pass over the rows.
 pub(super) const AGAINST_FINER: f64 = 3.0;
 
+/// The log of the odds at which the rows are said to show something: 20 to 1.
+pub(super) const CONVINCING: f64 = 3.0;
+
 // Sizes, which bound the time.
 
 /// The most x columns. Each has at least six functions, and a solution costs the cube of their number.

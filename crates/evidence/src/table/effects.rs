@@ -12,6 +12,7 @@ use ridge_basis_basis::{Basis, Family, Ruler, Span, Tabular, Term};
 use ridge_basis_ridge::{Estimate, Posterior, Storage};
 
 use super::column::Column;
+use super::constants::CONVINCING;
 use super::missed::Missed;
 use super::rows::{length, typical};
 use super::search::{Candidate, Gains};
@@ -26,8 +27,6 @@ const CELLS: usize = 256;
 /// A column takes part in the interactions if its part in them is this many standard deviations, in root mean
 /// square. Fitted noise stays below 1.
 const STANDS_OUT: f64 = 1.3;
-/// The log of the odds at which the rows are said to show something: 20 to 1.
-const CONVINCING: f64 = 3.0;
 
 /// How much one x column matters to an automatic fit.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

@@ -8,7 +8,7 @@ use ridge_basis_ridge::{Data, Error as RidgeError, Mixture};
 
 use super::column::Column;
 use super::constants::{
-    AGAINST_FEATURE, AGAINST_TAILS, MORE_FUNCTIONS, MOST_CENTRES, MOST_INTERACTING, ROWS_EACH,
+    AGAINST_FEATURE, AGAINST_TAILS, CONVINCING, MORE_FUNCTIONS, MOST_CENTRES, MOST_INTERACTING, ROWS_EACH,
 };
 use super::curves::{by_column, finer_pieces, first_pieces, wanted_terms};
 use super::draft::{Draft, Scale, Targets};
@@ -88,8 +88,8 @@ impl Search<'_, '_> {
             whole: draft.gain_of(terms),
         };
         let gains: Vec<_> = by_column(draft.design.terms()).into_iter().map(gains_of).collect();
-        let may_interact = self.interactions && self.columns.len() > 1 && !draft.is_exact();
-        let surface = may_interact.then(|| self.first_surface(&draft, &gains));
+        let may_interact = self.interactions && !draft.is_exact();
+        let surface = may_interact.then(|| self.first_surface(&draft, &gains)).flatten();
         let alone = Candidate { gains, ..self.finished(draft, &noise, Cost::default())? };
         let Some(surface) = surface else { return Ok(alone) };
 
@@ -130,15 +130,22 @@ impl Search<'_, '_> {
         Ok(draft)
     }
 
-    fn first_surface(&self, draft: &Draft, gains: &[Gains]) -> Surface {
+    /// `None` unless two columns may interact.
+    fn first_surface(&self, draft: &Draft, gains: &[Gains]) -> Option<Surface> {
         let mut strongest: Vec<_> = (0..self.columns.len()).collect();
         strongest.sort_by(|&a, &b| gains[b].whole.total_cmp(&gains[a].whole));
-        let rulers =
-            strongest.iter().take(MOST_INTERACTING).map(|&index| self.columns[index].ruler).collect();
+        if strongest.len() > MOST_INTERACTING {
+            // The best of many idle columns have been picked for fitting the noise.
+            let least = CONVINCING + (strongest.len() as f64).ln();
+            strongest.truncate(MOST_INTERACTING);
+            strongest.retain(|&index| gains[index].whole > least);
+        }
+        let rulers: Vec<_> = strongest.iter().map(|&index| self.columns[index].ruler).collect();
         // What the curves left out for noise may show once the interactions have taken their part of it.
         let spare_rungs = usize::from(self.columns.len() <= MOST_INTERACTING);
         let (pieces, wanted) = (draft.pieces(), wanted_terms(draft, spare_rungs));
-        Surface::new(rulers, wanted.into_iter().map(|term| pieces[term].clone()).collect(), draft.noise_log())
+        let curves = wanted.into_iter().map(|term| pieces[term].clone()).collect();
+        (rulers.len() > 1).then(|| Surface::new(rulers, curves, draft.noise_log()))
     }
 
     fn with_interactions<'s>(
