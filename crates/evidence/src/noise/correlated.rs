@@ -9,9 +9,11 @@ use super::model::NoiseModel;
 use super::part::{NoisePart, RowFit, Working};
 use super::track::Track;
 
-/// The length and the share are estimated on at most so many runs of so many consecutive rows.
+/// The length and the share are estimated on so many runs of so many consecutive rows.
 const RUNS: usize = 4;
 const RUN: usize = 4096;
+/// A slow correlation gets longer runs, of so many of its lengths.
+const LENGTHS_A_RUN: f64 = 32.0;
 /// Runs of so many show whether there is any correlation.
 const GLANCE: usize = 1024;
 /// The log odds of the correlated share: from a twentieth of the variance to all but 10⁻⁴ of it.
@@ -36,8 +38,10 @@ type Place = [f64; 2];
 
 /// Where the search may start, from the shortest length: three lengths, each strong and faint.
 const STARTS: [Place; 6] = [[1.0, 3.0], [1.0, -2.0], [2.5, 3.0], [2.5, -2.5], [4.5, 3.0], [4.5, -3.0]];
-/// Its steps. A longer length with a larger share gives much the same neighbours, hence the diagonals.
-const STEPS: [Place; 6] = [[1.0, 0.0], [-1.0, 0.0], [0.0, 2.0], [0.0, -2.0], [0.5, -2.0], [-0.5, 2.0]];
+/// Its steps. The diagonals keep what neighbours share if the correlation is faint, and what they differ by
+/// if it is strong.
+const STEPS: [Place; 8] =
+    [[1.0, 0.0], [-1.0, 0.0], [0.0, 2.0], [0.0, -2.0], [0.5, -2.0], [-0.5, 2.0], [1.0, 1.0], [-1.0, -1.0]];
 
 fn correlation_at([ln_length, log_odds]: Place) -> Correlation {
     Correlation { length: ln_length.exp(), share: (1.0 + (-log_odds).exp()).recip() }
@@ -187,7 +191,9 @@ impl NoisePart for Correlated {
     }
 
     fn update(&mut self, before: &Working, fit: &RowFit) -> bool {
-        let sample = Sample::new(before, fit, RUN);
+        let spacing = (before.x[before.count() - 1] - before.x[0]) / before.count() as f64;
+        let rows = self.correlation.map_or(0.0, |own| LENGTHS_A_RUN * own.length / spacing);
+        let sample = Sample::new(before, fit, (rows as usize).clamp(RUN, 8 * RUN));
         let start @ (_, before) = self.start(&sample);
         let (place, likelihood) = self.climb(&sample, start);
         let has_moved = self.correlation.is_none() || likelihood > before + SETTLED;
