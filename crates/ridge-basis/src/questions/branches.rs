@@ -10,6 +10,8 @@ use crate::model::Model;
 const TURN: f64 = 0.2;
 /// Branches have at least so many rows on average. Rows in no order turn every second or third.
 const FEWEST_ROWS: usize = 5;
+/// So many more branches than that allows may come early.
+const EARLY_TURNS: usize = 1000;
 /// The branches differ if their residuals are rougher in order of x than in their own by this factor, and
 /// by so many over the root of the number of rows in its logarithm, which is about five standard errors.
 const ROUGHER: f64 = 1.3;
@@ -52,7 +54,8 @@ fn starts(x: &[f64], turn: f64, most: usize) -> Option<Vec<usize>> {
                 starts.push(furthest + 1);
             }
             (direction, furthest) = (-direction, row);
-            (starts.len() < most).then_some(())?;
+            // Rows in no order show as much long before their end.
+            (starts.len() < most.min(EARLY_TURNS + row / FEWEST_ROWS)).then_some(())?;
         }
     }
     (!starts.is_empty()).then_some(starts)

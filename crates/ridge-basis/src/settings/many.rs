@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::model::Model;
 
 /// So many targets share a pass over the basis: enough to hide its cost, and few enough for the cache.
-const TARGETS_AT_ONCE: usize = 128;
+const TARGETS_AT_ONCE: usize = 256;
 
 impl Fit {
     /// Fits each column of `targets` against the same `x`, as [`fit_each`](Self::fit_each) does.
@@ -34,7 +34,8 @@ impl Fit {
         targets: impl AsArray<'t, f64, Ix2>,
     ) -> Result<Vec<Model>, Error> {
         let (x, targets) = (x.into_rows(), targets.into());
-        let all = targets.columns().into_iter().map(|t| Data::new(x, t)).collect::<Result<Vec<_>, _>>()?;
+        let all = (0..targets.ncols()).into_par_iter().map(|column| Data::new(x, targets.column(column)));
+        let all = all.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>, _>>()?;
         self.fit_each(&all, |_| ()).into_iter().collect()
     }
 

@@ -39,19 +39,21 @@ pub(crate) fn reduce_targets(basis: &dyn Basis, targets: &[Data]) -> Array2<f64>
     let (rows, width) = (Rows::new(basis, &targets[0]), basis.count() + 1);
     let (mut triangle, mut leftovers) =
         (Array2::zeros((width, width + targets.len())), vec![0.0; targets.len()]);
-    let mut block = Block::default();
+    let (mut block, frames): (_, Vec<_>) =
+        (Block::default(), targets.iter().map(Data::target_frame).collect());
     for run in parallel::pieces(0..rows.data.t().len(), block_rows(width + targets.len())) {
         block.reshape(run.len(), width + targets.len());
         rows.fill(run.clone(), block.view_mut().slice_move(s![.., ..=width]));
-        let root_weights = rows.data.root_weights(run.clone()).unwrap_or_else(|| vec![1.0; run.len()]);
-        for (column, own) in block.columns_mut().skip(width).zip(targets) {
-            let (frame, t) = (own.target_frame(), contiguous(own.t(), run.clone()));
-            let per_unit = frame.unit.recip();
-            for ((out, &t), &weight) in column.iter_mut().zip(t.iter()).zip(&root_weights) {
-                let weighted = (t - frame.level) * per_unit * weight;
-                *out = if weight > 0.0 { weighted } else { 0.0 };
+        let root_weights = rows.data.root_weights(run.clone()).unwrap_or_default();
+        dispatch!(level(), _simd => {
+            for ((column, own), frame) in block.columns_mut().skip(width).zip(targets).zip(&frames) {
+                let (t, per_unit) = (contiguous(own.t(), run.clone()), frame.unit.recip());
+                column.iter_mut().zip(t.iter()).for_each(|(out, t)| *out = (t - frame.level) * per_unit);
+                for (out, &weight) in column.iter_mut().zip(&root_weights) {
+                    *out = if weight > 0.0 { *out * weight } else { 0.0 };
+                }
             }
-        }
+        });
         fold_leading(triangle.as_slice_mut().expect("owned"), &mut block, width);
         for (leftover, rest) in leftovers.iter_mut().zip(block.columns().skip(width)) {
             *leftover += ndarray::aview1(rest).dot(&ndarray::aview1(rest));
