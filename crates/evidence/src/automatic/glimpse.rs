@@ -19,8 +19,10 @@ use crate::noise::wild::Verdict;
 
 /// Where in the rows a stretch is looked at.
 const PLACES: [f64; 5] = [0.5, 0.3, 0.7, 0.1, 0.9];
-/// A stretch shows all of a correlation that is much shorter than this share of it.
-const SHOWN_IN_FULL: f64 = 1.0 / 32.0;
+/// A stretch shows all of a correlation that is shorter than this share of it. A longer one may be up to so
+/// many times what it seems.
+const SHOWN_IN_FULL: f64 = 1.0 / 64.0;
+const MOST_HIDDEN: f64 = 3.0;
 
 /// Where the search of all the rows should start.
 pub(super) fn outset(setting: &Setting) -> Outset {
@@ -65,7 +67,8 @@ fn from_stretch(whole: &Setting, rows: Rows) -> Option<Outset> {
     // A faint correlation is as quickly found in the whole, and there it can still be dropped.
     if let Some(own) = found.noise.working().correlation.filter(|own| own.share > 0.5) {
         // The stretch's trend has taken the slow part of it, and from so short a start the whole's would.
-        outset.correlation = Some(own.lengthened(1.0 + (own.length / (SHOWN_IN_FULL * length)).powi(2)));
+        outset.correlation =
+            Some(own.lengthened((own.length / (SHOWN_IN_FULL * length)).clamp(1.0, MOST_HIDDEN)));
         outset.hypothesis.is_correlated = true;
     }
     if given.is_none() && !found.hypothesis.periods.is_empty() {
