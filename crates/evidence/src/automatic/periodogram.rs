@@ -23,6 +23,8 @@ const ABOVE_CHANCE: f64 = 2.5;
 const HIGHEST_LEAD: usize = 6;
 /// A power over the background at which a harmonic of known frequency is there: once in 1,000 by chance.
 const PRESENT: f64 = 7.0;
+/// The search tries two of those that are new, and a sharp cycle has several harmonics among them.
+const MOST_PROPOSALS: usize = 8;
 
 struct Periodogram {
     power: Vec<f64>,
@@ -54,7 +56,17 @@ pub(super) fn proposals(rows: Rows, frame: Frame, cells: usize) -> Vec<f64> {
     peaks.sort_by(|&a, &b| power[b].total_cmp(&power[a]));
     let period =
         |&at: &usize| rows.span().length() * per_repeat / periodogram.fundamental(periodogram.summit(at));
-    peaks.iter().take(8).map(period).collect()
+    // A strong peak has side lobes, whose power falls at least as the square of their distance.
+    let is_lobe_of = |at: usize, strong: usize| {
+        power[at] * (PI * at.abs_diff(strong) as f64 / per_repeat).powi(2) < power[strong]
+    };
+    let mut own: Vec<usize> = Vec::new();
+    for at in peaks {
+        if own.len() < MOST_PROPOSALS && !own.iter().any(|&strong| is_lobe_of(at, strong)) {
+            own.push(at);
+        }
+    }
+    own.iter().map(period).collect()
 }
 
 /// Whether the rows of a range of this `length` cannot tell `short` from a harmonic of `long`, up to the `highest`.
