@@ -84,13 +84,13 @@ pub(super) fn race(
     while runners.iter().any(|runner| count < runner.last && !runner.is_out) {
         count += 1;
         runners.par_iter_mut().with_max_len(1).try_for_each(|runner| runner.run(problem, count))?;
-        // One width stays, beaten or not, as the measure of the ladders. But it stops.
+        // One width keeps its place at the head, beaten or not.
         let top = best_of(&runners).log_weight();
         let (mut ladders, single) = (runners.split_off(1), &mut runners[0]);
         single.is_out |= single.is_beaten(top, problem);
         ladders.retain(|ladder| !ladder.is_beaten(top, problem));
         runners.append(&mut ladders);
-        if noise_rounds > 1 && runners.iter().all(|runner| runner.hope(problem) < bar) {
+        if noise_rounds > 1 && runners.iter().all(|runner| runner.is_out || runner.hope(problem) < bar) {
             break;
         }
 
@@ -119,8 +119,9 @@ pub(super) fn race(
 pub(super) fn best_of(runners: &[Runner]) -> &Runner {
     runners
         .iter()
+        .filter(|runner| !runner.is_out)
         .max_by(|a, b| a.log_weight().total_cmp(&b.log_weight()))
-        .expect("there is always one width")
+        .expect("the best is never beaten")
 }
 
 /// A ladder's evidence is approximate, and no model is the truth. So its log odds are divided by √N, the

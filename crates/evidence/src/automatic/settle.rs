@@ -79,10 +79,13 @@ impl<'a> Settled<'a> {
     }
 }
 
-/// The models of one width: the grid about `trend`, or the first runner alone if no more would be kept.
+/// The models of one width: the grid about `trend`, the first runner alone if no more would be kept, or none.
 fn singles(runners: &[Runner], problem: &Problem, trend: &OneWidth) -> Result<Vec<Candidate>, Error> {
     let (single, wanted) = (&runners[0], SINGLES_BY_ROWS / problem.patches.rows());
-    if wanted == 0 || single.is_out {
+    if single.is_out {
+        return Ok(Vec::new());
+    }
+    if wanted == 0 {
         return Ok(vec![single.round().candidate.clone()]);
     }
     let mut widths = Widths::explore(problem, &single.draft.terms[1..], single.draft.noise_sd, Some(trend))?;
@@ -111,7 +114,8 @@ fn members(
     mut ladders: Vec<Candidate>,
     problem: &Problem,
 ) -> Result<Vec<Member>, Error> {
-    let (single, freedom) = (log_total(&singles), problem.freedom());
+    let (single, freedom) =
+        (log_total(if singles.is_empty() { &ladders } else { &singles }), problem.freedom());
     let even_odds = single - (ladders.len() as f64).ln();
     for ladder in &mut ladders {
         ladder.log_weight = even_odds + (ladder.log_weight - single) / tempering(problem);
