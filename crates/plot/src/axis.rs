@@ -11,6 +11,8 @@ pub struct Axis {
     pub(crate) kind: Kind,
     pub(crate) start: Option<f64>,
     pub(crate) end: Option<f64>,
+    /// What a log axis adds to each value, so that zero has a place.
+    pub(crate) shift: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +34,11 @@ impl Axis {
     /// Evenly spaced powers of ten. Values that are not positive are gaps.
     pub fn log(label: impl Into<String>) -> Self {
         Self::new(label, Kind::Log)
+    }
+
+    /// A log axis that turns linear below about `knee`, so that zero has a place, as a dose's control needs.
+    pub fn log_from_zero(label: impl Into<String>, knee: f64) -> Self {
+        Self { shift: if knee.is_normal() { knee.abs() } else { 0.0 }, ..Self::log(label) }
     }
 
     /// A linear axis with ticks at whole numbers.
@@ -57,14 +64,28 @@ impl Axis {
     /// Shows exactly this range, instead of one that holds all the data.
     ///
     /// An end that is not finite still follows the data. A descending range reverses the axis.
+    /// On an x axis it zooms: the y axis and the size of the dots follow the rows that are in view.
     #[must_use]
     pub fn range(self, range: RangeInclusive<f64>) -> Self {
-        let usable = |end: f64| (end.is_finite() && (end > 0.0 || !self.is_log())).then_some(end);
+        let usable = |end: f64| (end.is_finite() && end > self.floor()).then_some(end);
         Self { start: usable(*range.start()), end: usable(*range.end()), ..self }
     }
 
     fn new(label: impl Into<String>, kind: Kind) -> Self {
-        Self { label: printable(&label.into()), kind, start: None, end: None }
+        Self { label: printable(&label.into()), kind, start: None, end: None, shift: 0.0 }
+    }
+
+    /// Only values above this have a place.
+    pub(crate) fn floor(&self) -> f64 {
+        if self.is_log() { -self.shift } else { f64::NEG_INFINITY }
+    }
+
+    /// The values that its range lets be seen.
+    pub(crate) fn window(&self) -> RangeInclusive<f64> {
+        match (self.start, self.end) {
+            (Some(start), Some(end)) => start.min(end)..=start.max(end),
+            (start, end) => start.unwrap_or(f64::NEG_INFINITY)..=end.unwrap_or(f64::INFINITY),
+        }
     }
 
     pub(crate) fn is_log(&self) -> bool {

@@ -9,7 +9,7 @@ use crate::svg::{Anchor, Path, Pen, Style, Svg};
 use crate::ticks::Ticks;
 use crate::{Axis, Color, font};
 
-const TICK_SIZE: f64 = 13.0;
+pub(crate) const TICK_SIZE: f64 = 13.0;
 const LABEL_SIZE: f64 = 15.0;
 const LABEL_LINE: f64 = 19.0;
 const TICK_LENGTH: f64 = 4.0;

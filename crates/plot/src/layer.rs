@@ -15,6 +15,7 @@ pub struct Layer<'a> {
     pub(crate) color: Color,
     pub(crate) dashed: bool,
     pub(crate) faint: bool,
+    pub(crate) crossed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +34,11 @@ impl<'a> Layer<'a> {
     /// A dot for each row, in [`Color::Ink`]. The more rows, the smaller the dots.
     pub fn points(x: impl Into<Cow<'a, [f64]>>, y: impl Into<Cow<'a, [f64]>>) -> Self {
         Self::new(Shape::Points, Rows::at(x.into(), y.into()), Color::Ink)
+    }
+
+    /// A cross for each row, in the second series colour, which differs from a dot in grey print too.
+    pub fn crosses(x: impl Into<Cow<'a, [f64]>>, y: impl Into<Cow<'a, [f64]>>) -> Self {
+        Self { crossed: true, ..Self::points(x, y).color(Color::Series(1)) }
     }
 
     /// A bar from `y - half_height` to `y + half_height` for each row, in [`Color::Muted`].
@@ -105,6 +111,6 @@ impl<'a> Layer<'a> {
     }
 
     fn new(shape: Shape, rows: Rows<'a>, color: Color) -> Self {
-        Self { shape, rows, label: String::new(), color, dashed: false, faint: false }
+        Self { shape, rows, label: String::new(), color, dashed: false, faint: false, crossed: false }
     }
 }

@@ -1,11 +1,12 @@
 //! Placing a figure's panels on the page. Lengths are in SVG units, and frames lie on whole ones.
 
 use crate::frame::Frame;
-use crate::guides::{self, Guide, OVERHANG};
+use crate::guides::{self, Guide, OVERHANG, TICK_SIZE};
 use crate::legend::Heading;
 use crate::scale::{Extent, Scale, X_MARGIN, Y_MARGIN};
+use crate::size::POINTS_PER_MM;
 use crate::svg::{Anchor, Svg};
-use crate::{Figure, Panel, font, marks};
+use crate::{Figure, Panel, Size, font, marks};
 
 const PAGE_WIDTH: f64 = 800.0;
 const NARROWEST_COLUMN: f64 = 330.0;
@@ -13,117 +14,191 @@ const PADDING: f64 = 12.0;
 const BETWEEN_ROWS: f64 = 16.0;
 const TITLE_SIZE: f64 = 17.0;
 const TITLE_LINE: f64 = 24.0;
+const BELOW_TITLE: f64 = 6.0;
+
+/// In print, ticks and legends are in 7 points and labels in 8, as journals ask.
+pub(crate) const UNITS_PER_MM: f64 = TICK_SIZE / 7.0 * POINTS_PER_MM;
+/// A figure that is wider than a journal's page is read from further away, so its type grows with it.
+const WIDEST_PRINT: f64 = 190.0 * UNITS_PER_MM;
+/// The least frame that has room for two ticks each way. The type shrinks in steps until every frame is so large.
+const LEAST_WIDTH: f64 = 80.0;
+const LEAST_HEIGHT: f64 = 44.0;
+const SHRINKING: f64 = 1.05;
+/// Thinning keeps a grid of a frame's units, which must stay small whatever the page's shape.
+const LONGEST_FRAME: f64 = 6000.0;
 
 /// A panel with everything that does not depend on its place.
 struct Cell<'a> {
     panel: &'a Panel<'a>,
     x: Scale,
     y: Scale,
-    height: f64,
-    y_guide: Guide,
+    /// Its height over that of the tallest.
+    share: f64,
     shows_x: bool,
 }
 
-fn draw(figure: &Figure) -> Svg {
-    let mut svg = Svg::default();
-    svg.width = PAGE_WIDTH.max(NARROWEST_COLUMN * figure.columns as f64);
-    let mut top = PADDING;
-    for line in font::wrap(&figure.title, TITLE_SIZE, svg.width - 2.0 * PADDING) {
-        svg.text(&line, [svg.width / 2.0, top + TITLE_SIZE / 2.0], TITLE_SIZE, Anchor::Middle);
-        top += TITLE_LINE;
-    }
-    if !figure.title.is_empty() {
-        top += 6.0;
-    }
+/// A panel in its place.
+struct Placed<'a> {
+    cell: &'a Cell<'a>,
+    frame: Frame,
+    /// Where its y label and its heading start.
+    edge: f64,
+    top: f64,
+    heading: Heading<'a>,
+    x_guide: Guide,
+    y_guide: Guide,
+}
 
+struct Page<'a> {
+    width: f64,
+    height: f64,
+    title: Vec<String>,
+    panels: Vec<Placed<'a>>,
+}
+
+pub(crate) fn draw(figure: &Figure) -> Svg {
     let cells = cells(figure);
-    let column_width = (svg.width / figure.columns as f64).floor();
-    let columns: Vec<Column> = (0..figure.columns)
-        .map(|index| {
-            let guides =
-                cells.iter().skip(index).step_by(figure.columns).map(|cell| cell.y_guide.thickness());
-            let start = index as f64 * column_width;
-            let left = start + PADDING + guides.fold(0.0, f64::max);
-            Column { edge: start + PADDING, left, width: (start + column_width - OVERHANG - left).max(1.0) }
-        })
-        .collect();
-    for (index, row) in cells.chunks(figure.columns).enumerate() {
-        top = draw_row(&mut svg, row, &columns, if index == 0 { top } else { top + BETWEEN_ROWS });
+    let page = Page::of(figure, &cells);
+    let mut svg = Svg::default();
+    (svg.width, svg.height, svg.size) = (page.width, page.height, figure.size);
+    for (line, text) in page.title.iter().enumerate() {
+        let middle = PADDING + line as f64 * TITLE_LINE + TITLE_SIZE / 2.0;
+        svg.text(text, [page.width / 2.0, middle], TITLE_SIZE, Anchor::Middle);
     }
-    svg.height = top + PADDING;
+    page.panels.iter().for_each(|panel| panel.draw(&mut svg));
     svg
+}
+
+pub(crate) fn type_size(figure: &Figure) -> f64 {
+    let units_per_mm =
+        figure.size.map_or(UNITS_PER_MM, |size| Page::of(figure, &cells(figure)).width / size.width);
+    TICK_SIZE / units_per_mm * POINTS_PER_MM
 }
 
 fn cells<'a>(figure: &'a Figure<'a>) -> Vec<Cell<'a>> {
     let panels = &figure.panels;
-    let is_stacked = figure.columns == 1;
     let extents: Vec<_> = panels.iter().map(|panel| Extent::of(panel, &panel.layers)).collect();
     let tallest = panels.iter().map(|panel| panel.height).fold(0.0, f64::max);
-    let relative = |panel: &Panel| match panel.height / tallest {
-        ratio if ratio.is_nan() => 1.0,
-        ratio => ratio.clamp(0.25, 1.0),
-    };
-    // One panel alone gets a pleasant shape; a tall stack still fits a printed page.
-    let full_height = match is_stacked {
-        true => (600.0 / panels.iter().map(relative).sum::<f64>()).clamp(240.0, 400.0),
-        false if panels.len() > figure.columns && panels.iter().all(|panel| panel.map.is_none()) => 190.0,
-        false => 270.0,
-    };
-
     let cell = |(index, panel): (usize, &'a Panel<'a>)| {
-        let shares_x = |other: &Panel| is_stacked && other.x == panel.x;
+        let shares_x = |other: &Panel| figure.columns == 1 && other.x == panel.x;
         let sharers = panels.iter().zip(&extents).filter(|(other, _)| shares_x(other));
         let x_extent = sharers.fold(extents[index][0], |extent, (_, [x, _])| extent.union(*x));
         let [x_margin, y_margin] = if panel.map.is_some() { [0.0; 2] } else { [X_MARGIN, Y_MARGIN] };
-        let y = Scale::new(&panel.y, extents[index][1], y_margin);
-        let height = (full_height * relative(panel)).round();
+        let ratio = panel.height / tallest;
         Cell {
             panel,
             x: Scale::new(&panel.x, x_extent, x_margin),
-            y,
-            height,
-            y_guide: Guide::vertical(&panel.y, &y, height),
+            y: Scale::new(&panel.y, extents[index][1], y_margin),
+            share: if ratio.is_nan() { 1.0 } else { ratio.clamp(0.25, 1.0) },
             shows_x: !panels.get(index + 1).is_some_and(shares_x),
         }
     };
     panels.iter().enumerate().map(cell).collect()
 }
 
-struct Column {
-    /// Where the y labels start.
-    edge: f64,
-    /// Where the frames start, and their width.
-    left: f64,
-    width: f64,
-}
-
-/// Draws panels with their frames level, and returns where the lowest ends.
-fn draw_row(svg: &mut Svg, row: &[Cell], columns: &[Column], top: f64) -> f64 {
-    let headings: Vec<_> =
-        row.iter().zip(columns).map(|(cell, c)| Heading::new(cell.panel, c.width)).collect();
-    let frame_top = top + headings.iter().map(Heading::height).fold(0.0, f64::max);
-    let mut bottom = frame_top;
-    for ((cell, &Column { edge, left, width }), heading) in row.iter().zip(columns).zip(&headings) {
-        let frame = Frame { left, top: frame_top, width, height: cell.height, x: cell.x, y: cell.y };
-        let x_guide = Guide::horizontal(&cell.panel.x, &cell.x, width);
-        guides::draw_grid(svg, &frame, &x_guide, &cell.y_guide);
-        cell.panel.map.iter().for_each(|map| map.draw(svg, &frame, [&cell.panel.x, &cell.panel.y]));
-        marks::draw(svg, &cell.panel.layers, &frame);
-        guides::draw_box(svg, &frame, &x_guide, &cell.y_guide);
-        heading.draw(svg, left, top, frame_top);
-        cell.y_guide.draw_left(svg, &frame, edge);
-        if cell.shows_x {
-            x_guide.draw_below(svg, &frame, edge);
+impl<'a> Page<'a> {
+    fn of(figure: &Figure, cells: &'a [Cell<'a>]) -> Self {
+        let width = PAGE_WIDTH.max(NARROWEST_COLUMN * figure.columns as f64);
+        if let Some(size) = figure.size {
+            return Self::printed(figure, cells, size, width.max(WIDEST_PRINT));
         }
-        let end = frame.bottom() + if cell.shows_x { x_guide.thickness() } else { 0.0 };
-        bottom = bottom.max(cell.panel.map.as_ref().map_or(end, |map| map.draw_key(svg, &frame, end, edge)));
+        // One panel alone gets a pleasant shape; a tall stack still fits a printed page.
+        let tallest = match figure.columns {
+            1 => (600.0 / shares(figure, cells)).clamp(240.0, 400.0),
+            columns if cells.len() > columns && cells.iter().all(|cell| cell.panel.map.is_none()) => 190.0,
+            _ => 270.0,
+        };
+        Self::arranged(figure, cells, width, tallest)
     }
-    bottom
+
+    /// The page of this size with the largest type that fits, starting from at most `widest` units.
+    fn printed(figure: &Figure, cells: &'a [Cell<'a>], size: Size, widest: f64) -> Self {
+        let mut width = (size.width * UNITS_PER_MM).min(widest);
+        loop {
+            match Self::filling(figure, cells, width, width * size.height / size.width) {
+                Some(page) => return page,
+                None => width *= SHRINKING,
+            }
+        }
+    }
+
+    /// Labels wrap as frames shrink, so the frames give up what overflows until nothing does.
+    fn filling(figure: &Figure, cells: &'a [Cell<'a>], width: f64, height: f64) -> Option<Self> {
+        let mut tallest = height.min(LONGEST_FRAME);
+        loop {
+            let page = Self::arranged(figure, cells, width, tallest);
+            let is_cramped = |own: &Placed| own.frame.width < LEAST_WIDTH || own.frame.height < LEAST_HEIGHT;
+            if tallest < LEAST_HEIGHT || page.panels.iter().any(is_cramped) {
+                return None;
+            }
+            if page.height <= height {
+                return Some(Self { height, ..page });
+            }
+            tallest -= ((page.height - height) / shares(figure, cells)).max(1.0);
+        }
+    }
+
+    /// The page of this width whose `tallest` frame is so high.
+    fn arranged(figure: &Figure, cells: &'a [Cell<'a>], width: f64, tallest: f64) -> Self {
+        let title = font::wrap(&figure.title, TITLE_SIZE, width - 2.0 * PADDING);
+        let height_of = |cell: &Cell| (tallest * cell.share).round().max(1.0);
+        let y_guide = |cell: &Cell| Guide::vertical(&cell.panel.y, &cell.y, height_of(cell));
+        let column_width = (width / figure.columns as f64).floor();
+        let indent = |column: usize| {
+            let guides = cells.iter().skip(column).step_by(figure.columns).map(y_guide);
+            guides.map(|guide| guide.thickness()).fold(0.0, f64::max)
+        };
+        let indents: Vec<_> = (0..figure.columns).map(indent).collect();
+
+        let mut panels = Vec::new();
+        let mut bottom =
+            PADDING + title.len() as f64 * TITLE_LINE + if title.is_empty() { 0.0 } else { BELOW_TITLE };
+        for row in cells.chunks(figure.columns) {
+            let top = if panels.is_empty() { bottom } else { bottom + BETWEEN_ROWS };
+            let place = |(column, cell): (usize, &'a Cell<'a>)| {
+                let (edge, indent) = (column as f64 * column_width + PADDING, indents[column]);
+                let width = (column_width - PADDING - indent - OVERHANG).clamp(1.0, LONGEST_FRAME);
+                let frame =
+                    Frame { left: edge + indent, top, width, height: height_of(cell), x: cell.x, y: cell.y };
+                let (heading, x_guide) =
+                    (Heading::new(cell.panel, width), Guide::horizontal(&cell.panel.x, &cell.x, width));
+                Placed { cell, frame, edge, top, heading, x_guide, y_guide: y_guide(cell) }
+            };
+            let row: Vec<_> = row.iter().enumerate().map(place).collect();
+            // The frames of a row are level, below its tallest heading.
+            let frame_top = top + row.iter().map(|own| own.heading.height()).fold(0.0, f64::max);
+            for mut own in row {
+                own.frame.top = frame_top;
+                let key = own.cell.panel.map.as_ref().map_or(0.0, |map| map.key_height(own.frame.width));
+                bottom = bottom.max(own.below_axis() + key);
+                panels.push(own);
+            }
+        }
+        Self { width, height: bottom + PADDING, title, panels }
+    }
 }
 
-impl Figure<'_> {
-    /// The figure as an SVG document, whose labels remain text.
-    pub fn to_svg(&self) -> String {
-        draw(self).finish()
+/// The height of all rows of frames together, over that of the tallest.
+fn shares(figure: &Figure, cells: &[Cell]) -> f64 {
+    cells.chunks(figure.columns).map(|row| row.iter().map(|cell| cell.share).fold(0.0, f64::max)).sum()
+}
+
+impl Placed<'_> {
+    fn below_axis(&self) -> f64 {
+        self.frame.bottom() + if self.cell.shows_x { self.x_guide.thickness() } else { 0.0 }
+    }
+
+    fn draw(&self, svg: &mut Svg) {
+        let (Self { frame, x_guide, y_guide, .. }, panel) = (self, self.cell.panel);
+        guides::draw_grid(svg, frame, x_guide, y_guide);
+        panel.map.iter().for_each(|map| map.draw(svg, frame, [&panel.x, &panel.y]));
+        marks::draw(svg, &panel.layers, frame);
+        guides::draw_box(svg, frame, x_guide, y_guide);
+        self.heading.draw(svg, frame.left, self.top, frame.top);
+        y_guide.draw_left(svg, frame, self.edge);
+        if self.cell.shows_x {
+            x_guide.draw_below(svg, frame, self.edge);
+        }
+        panel.map.iter().for_each(|map| map.draw_key(svg, frame, self.below_axis(), self.edge));
     }
 }

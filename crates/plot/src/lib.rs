@@ -1,4 +1,4 @@
-//! Figures as SVG, PNG and text, with no system library or font.
+//! Figures as SVG, PNG, PDF and text, with no system library or font.
 //!
 //! A [`Figure`] arranges [`Panel`]s. A panel has two [`Axis`]es and draws its [`Layer`]s in order,
 //! the last on top. Layers borrow their data, and NaN or infinite values are gaps.
@@ -39,21 +39,27 @@ mod legend;
 mod map;
 mod marks;
 mod panel;
+mod pdf;
 mod raster;
+mod render;
 mod rows;
 mod scale;
 mod shading;
+mod size;
 mod svg;
 mod terminal;
 mod thin;
 mod ticks;
+mod typeset;
 mod viewer;
 
 pub use axis::Axis;
 pub use color::Color;
 pub use error::Error;
-pub use figure::{Figure, Format};
+pub use figure::Figure;
 pub use layer::Layer;
 pub use map::Map;
 pub use panel::Panel;
+pub use render::Format;
+pub use size::Size;
 pub use viewer::{has_display, show};

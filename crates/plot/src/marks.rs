@@ -31,6 +31,7 @@ fn draw_layer(svg: &mut Svg, layer: &Layer, frame: &Frame) {
         Shape::Points | Shape::Mark | Shape::ErrorBars | Shape::Stems if count > FEW => {
             cloud(svg, layer, frame)
         }
+        Shape::Points if layer.crossed => crosses(svg, &tips(layer, frame), pen(layer)),
         Shape::Points => dots(svg, &tips(layer, frame), pen(layer)),
         Shape::Mark => tips(layer, frame).into_iter().for_each(|at| ringed_dot(svg, at, pen(layer))),
         Shape::ErrorBars | Shape::Stems => bars(svg, layer, frame),
@@ -51,6 +52,7 @@ pub(crate) fn swatch(svg: &mut Svg, layer: &Layer, [x, y]: Point) {
     let (top, bottom) = (y - 6.0, y + 6.0);
     let pen = pen(layer);
     match layer.shape {
+        Shape::Points if layer.crossed => crosses(svg, &[[x, y]], pen),
         Shape::Points => dots(svg, &[[x, y]], Pen { width: pen.width.max(4.0), ..pen }),
         Shape::Mark => ringed_dot(svg, [x, y], pen),
         Shape::ErrorBars | Shape::Stems => svg.stroke(&Path::through(&[[x, top], [x, bottom]]), pen),
@@ -103,6 +105,16 @@ fn dots(svg: &mut Svg, centres: &[Point], pen: Pen) {
     let mut path = Path::default();
     centres.iter().for_each(|&centre| path.line(&[centre]));
     svg.stroke(&path, pen);
+}
+
+/// Each is as large as the pen's dot.
+fn crosses(svg: &mut Svg, centres: &[Point], pen: Pen) {
+    let (mut path, arm) = (Path::default(), pen.width / 2.0);
+    for &[x, y] in centres {
+        path.line(&[[x - arm, y - arm], [x + arm, y + arm]]);
+        path.line(&[[x - arm, y + arm], [x + arm, y - arm]]);
+    }
+    svg.stroke(&path, Pen { width: pen.width / 4.0, ..pen });
 }
 
 fn ringed_dot(svg: &mut Svg, at: Point, pen: Pen) {

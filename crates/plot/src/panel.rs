@@ -1,4 +1,5 @@
 use crate::font::printable;
+use crate::layer::Shape;
 use crate::{Axis, Layer, Map};
 
 /// A pair of axes and the layers drawn on them. Its legend sits above it, clear of the data.
@@ -20,7 +21,11 @@ impl<'a> Panel<'a> {
 
     /// Adds a layer on top of the others.
     #[must_use]
-    pub fn with(mut self, layer: Layer<'a>) -> Self {
+    pub fn with(mut self, mut layer: Layer<'a>) -> Self {
+        // A line or a band needs its rows out of view, as it runs out towards them.
+        if matches!(layer.shape, Shape::Points | Shape::ErrorBars) {
+            layer.rows = layer.rows.within(self.x.window());
+        }
         self.layers.push(layer);
         self
     }

@@ -1,60 +1,45 @@
 //! From SVG to PNG.
 
-use std::sync::Arc;
-
 use resvg::tiny_skia::{IntSize, Pixmap, Transform};
-use resvg::usvg::{self, fontdb};
 
-use crate::{Error, font};
+use crate::size::MM_PER_INCH;
+use crate::svg::Svg;
+use crate::{Error, typeset};
 
-const PIXELS_PER_UNIT: f32 = 2.0;
-const MOST_PIXELS: f32 = 1e8;
-/// 300 dots an inch, at which a figure is as wide as the text of a paper.
-const PIXELS_PER_METRE: u32 = 11811;
+const MOST_PIXELS: f64 = 1e8;
+/// A figure with no size is for a screen. At 300 dots an inch it is as wide as the text of a paper.
+const PIXELS_PER_UNIT: f64 = 2.0;
+const PIXELS_PER_MM: f64 = 300.0 / MM_PER_INCH;
+/// One with a size has what journals ask of line art, but a poster's large type needs no more pixels than theirs.
+const PRINT_PIXELS_PER_MM: f64 = 600.0 / MM_PER_INCH;
+const MOST_PIXELS_PER_UNIT: f64 = 4.5;
 
-pub(crate) fn png(svg: &str) -> Result<Vec<u8>, Error> {
-    let is_bundled = svg.chars().all(|c| c.is_ascii() || font::is_bundled(c));
-    let fonts = usvg::FontdbResolver::new(move || fonts(!is_bundled));
-    let resolvers = usvg::Resolvers { font: &fonts, ..Default::default() };
-    let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers)
-        .map_err(|error| Error::Png(error.to_string()))?;
-
-    let (width, height) = (tree.size().width() * PIXELS_PER_UNIT, tree.size().height() * PIXELS_PER_UNIT);
+pub(crate) fn png(svg: Svg) -> Result<Vec<u8>, Error> {
+    let (per_unit, per_mm) = svg.size.map_or((PIXELS_PER_UNIT, PIXELS_PER_MM), |size| {
+        let units_per_mm = svg.width / size.width;
+        let per_unit = (PRINT_PIXELS_PER_MM / units_per_mm).min(MOST_PIXELS_PER_UNIT);
+        (per_unit, per_unit * units_per_mm)
+    });
+    let [width, height] = [svg.width, svg.height].map(|side| (side * per_unit).round());
     let mut image = IntSize::from_wh(width as u32, height as u32)
         .filter(|_| width * height <= MOST_PIXELS)
         .and_then(|size| Pixmap::new(size.width(), size.height()))
         .ok_or(Error::TooLarge)?;
-    resvg::render(&tree, Transform::from_scale(PIXELS_PER_UNIT, PIXELS_PER_UNIT), &mut image.as_mut());
-    encode(&image).map_err(|error| Error::Png(error.to_string()))
+    let tree = typeset::tree(&svg.finish()).map_err(|error| Error::Png(error.to_string()))?;
+    let scale =
+        Transform::from_scale(width as f32 / tree.size().width(), height as f32 / tree.size().height());
+    resvg::render(&tree, scale, &mut image.as_mut());
+    encode(&image, (1000.0 * per_mm).round() as u32).map_err(|error| Error::Png(error.to_string()))
 }
 
-fn fonts(with_system: bool) -> fontdb::Database {
-    let mut fonts = fontdb::Database::new();
-    fonts.load_font_source(fontdb::Source::Binary(Arc::new(dejavu::sans::regular())));
-    if with_system {
-        let mut system = fontdb::Database::new();
-        system.load_system_fonts();
-        // A missing glyph comes from the first face that has it, so regular sans faces go first.
-        let mut faces: Vec<_> = system.faces().collect();
-        faces.sort_by_key(|face| {
-            let is_sans = ["Sans", "Gothic"].iter().any(|name| face.post_script_name.contains(name));
-            (face.style != fontdb::Style::Normal, face.weight.0.abs_diff(400), !is_sans)
-        });
-        for face in faces {
-            fonts.push_face_info(face.clone());
-        }
-    }
-    fonts
-}
-
-fn encode(image: &Pixmap) -> Result<Vec<u8>, png::EncodingError> {
+fn encode(image: &Pixmap, pixels_per_metre: u32) -> Result<Vec<u8>, png::EncodingError> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, image.width(), image.height());
     // The page is opaque, so premultiplied pixels are plain RGBA.
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_deflate_compression(png::DeflateCompression::Level(1));
     encoder.set_filter(png::Filter::Up);
-    let (xppu, yppu) = (PIXELS_PER_METRE, PIXELS_PER_METRE);
+    let (xppu, yppu) = (pixels_per_metre, pixels_per_metre);
     encoder.set_pixel_dims(Some(png::PixelDimensions { xppu, yppu, unit: png::Unit::Meter }));
     let mut writer = encoder.write_header()?;
     writer.write_image_data(image.data())?;

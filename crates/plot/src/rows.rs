@@ -1,7 +1,7 @@
 //! A layer's data, read as one vertical span for each row.
 
 use std::borrow::Cow;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use rayon::prelude::*;
 
@@ -67,6 +67,27 @@ impl<'a> Rows<'a> {
             Reach::Nowhere | Reach::Zero => paired,
             Reach::EitherSide(third) | Reach::To(third) => paired.min(third.len()),
         }
+    }
+
+    /// Only the rows whose x is in the window.
+    pub(crate) fn within(self, window: RangeInclusive<f64>) -> Self {
+        if window == (f64::NEG_INFINITY..=f64::INFINITY) {
+            return self;
+        }
+        let keep = |column: &Column| -> Column<'a> {
+            self.x
+                .iter()
+                .zip(column.iter())
+                .filter(|(x, _)| window.contains(x))
+                .map(|(_, &value)| value)
+                .collect()
+        };
+        let reach = match &self.reach {
+            Reach::EitherSide(half) => Reach::EitherSide(keep(half)),
+            Reach::To(low) => Reach::To(keep(low)),
+            other => other.clone(),
+        };
+        Self { x: keep(&self.x), y: keep(&self.y), reach }
     }
 
     pub(crate) fn to_vec(&self) -> Vec<Span> {

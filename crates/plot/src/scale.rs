@@ -26,13 +26,12 @@ impl Extent {
 
     /// The x and y extents of some of a panel's layers.
     pub(crate) fn of<'a>(panel: &Panel, layers: impl IntoIterator<Item = &'a Layer<'a>>) -> [Self; 2] {
-        let floor = |axis: &Axis| if axis.is_log() { 0.0 } else { f64::NEG_INFINITY };
-        let (x_floor, y_floor) = (floor(&panel.x), floor(&panel.y));
+        let (x_floor, y_floor, window) = (panel.x.floor(), panel.y.floor(), panel.x.window());
         let only = |value: f64, floor| {
             if value > floor && value.is_finite() { Self::at(value) } else { Self::EMPTY }
         };
         let add = |[x, y]: &mut [Self; 2], span: Span| {
-            if span.is_finite() && span.x > x_floor && span.tip > y_floor {
+            if span.is_finite() && span.x > x_floor && span.tip > y_floor && window.contains(&span.x) {
                 let base = if span.base > y_floor { span.base } else { span.tip };
                 *x = x.union(Self::at(span.x));
                 *y = y.union(Self::at(span.tip).union(Self::at(base)));
@@ -82,6 +81,7 @@ pub(crate) struct Scale {
     end: f64,
     per_half_unit: f64,
     is_log: bool,
+    shift: f64,
 }
 
 impl Scale {
@@ -90,7 +90,7 @@ impl Scale {
         if let Kind::Categories(names) = &axis.kind {
             data = data.union(Extent { low: -0.4, high: names.len() as f64 - 0.6 });
         }
-        let warp = |value: f64| if is_log { value.log10() } else { value };
+        let warp = |value: f64| if is_log { (value + axis.shift).log10() } else { value };
         let (low, high) = if data.is_empty() { (0.0, 1.0) } else { (warp(data.low), warp(data.high)) };
         let (low, high) = separate(&axis.kind, low, high);
         let margin = (high / 2.0 - low / 2.0) * (2.0 * margin);
@@ -102,7 +102,7 @@ impl Scale {
             (None, None) => (low, high),
         };
         let (start, end) = separate(&axis.kind, start, end);
-        Self { start, end, per_half_unit: 1.0 / (end / 2.0 - start / 2.0), is_log }
+        Self { start, end, per_half_unit: 1.0 / (end / 2.0 - start / 2.0), is_log, shift: axis.shift }
     }
 
     /// The ends in ascending order, as powers of ten on a log axis.
@@ -113,14 +113,18 @@ impl Scale {
     /// Zero at the start of the axis and one at its end; not finite for a gap.
     #[inline]
     pub(crate) fn fraction(&self, value: f64) -> f64 {
-        let value = if self.is_log { log10(value) } else { value };
+        let value = if self.is_log { log10(value + self.shift) } else { value };
         (value / 2.0 - self.start / 2.0) * self.per_half_unit
     }
 
     /// As `fraction`, but a bar that reaches zero runs off the end of a log axis.
     #[inline]
     pub(crate) fn base_fraction(&self, value: f64) -> f64 {
-        self.fraction(if self.is_log && value <= 0.0 { f64::MIN_POSITIVE } else { value })
+        self.fraction(if self.is_log && value <= -self.shift {
+            (-self.shift).next_up().max(f64::MIN_POSITIVE - self.shift)
+        } else {
+            value
+        })
     }
 }
 

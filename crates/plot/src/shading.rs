@@ -37,8 +37,8 @@ impl Map {
         paths.iter().zip(SHADES).for_each(|(path, shade)| svg.tiles(path, shade));
     }
 
-    /// Draws the key from `top` down, as wide as `frame`, and returns where it ends.
-    pub(crate) fn draw_key(&self, svg: &mut Svg, frame: &Frame, top: f64, edge: f64) -> f64 {
+    /// Draws the key from `top` down, as wide as `frame`.
+    pub(crate) fn draw_key(&self, svg: &mut Svg, frame: &Frame, top: f64, edge: f64) {
         let bar = Frame { top: top + ABOVE_KEY, height: KEY_HEIGHT, x: self.scale(), ..*frame };
         let width = bar.width / SHADES.len() as f64;
         for (index, shade) in SHADES.into_iter().enumerate() {
@@ -49,7 +49,10 @@ impl Map {
         let guide = Guide::horizontal(&self.key, &bar.x, bar.width);
         guides::draw_ticks_below(svg, &bar, &guide);
         guide.draw_below(svg, &bar, edge);
-        bar.bottom() + guide.thickness()
+    }
+
+    pub(crate) fn key_height(&self, width: f64) -> f64 {
+        ABOVE_KEY + KEY_HEIGHT + Guide::horizontal(&self.key, &self.scale(), width).thickness()
     }
 
     fn scale(&self) -> Scale {

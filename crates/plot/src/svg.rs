@@ -1,7 +1,7 @@
 //! Writing SVG elements.
 
-use crate::Color;
 use crate::frame::Point;
+use crate::{Color, Size};
 
 /// Verdana, which most systems have, is as wide as the font that the layout measures.
 const FONTS: &str = "'DejaVu Sans', Verdana, sans-serif";
@@ -12,6 +12,7 @@ const BASELINE: f64 = 0.36;
 pub(crate) struct Svg {
     pub(crate) width: f64,
     pub(crate) height: f64,
+    pub(crate) size: Option<Size>,
     body: String,
 }
 
@@ -141,10 +142,14 @@ impl Svg {
     }
 
     pub(crate) fn finish(self) -> String {
-        let (Self { width, height, body }, ink) = (self, Color::Ink.hex());
+        let (Self { width, height, size, body }, ink) = (self, Color::Ink.hex());
+        let [across, down] = match size {
+            Some(size) => [size.width, size.height].map(|side| format!("{side}mm")),
+            None => [width, height].map(|side| side.to_string()),
+        };
         format!(
             r#"<?xml version="1.0" encoding="UTF-8"?>
-<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="{FONTS}" fill="{ink}">
+<svg xmlns="http://www.w3.org/2000/svg" width="{across}" height="{down}" viewBox="0 0 {width} {height}" font-family="{FONTS}" fill="{ink}">
 <rect width="{width}" height="{height}" fill="white" shape-rendering="crispEdges"/>
 {body}</svg>
 "#

@@ -133,6 +133,17 @@ impl Error {
         Self::Method(MethodError::Conflict(one, other))
     }
 
+    /// Refuses a range, ascending or not, whose ends are equal or not finite.
+    #[cfg(any(feature = "io", feature = "plot"))]
+    pub(crate) fn check_range(name: &'static str, range: &std::ops::RangeInclusive<f64>) -> Result<()> {
+        let length = range.end() - range.start();
+        length.is_normal().then_some(()).ok_or(Self::out_of_range(
+            name,
+            "of a finite length above zero",
+            length,
+        ))
+    }
+
     pub(crate) fn out_of_range(name: &'static str, rule: &'static str, value: f64) -> Self {
         Self::Method(MethodError::OutOfRange { name, rule, value })
     }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use ridge_basis::Over;
 
-use crate::flags::{FigureFlags, InputFlags, ModelFlags, one_of};
+use crate::figure::FigureFlags;
+use crate::flags::{COMMON, InputFlags, ModelFlags, PRML, one_of};
 use crate::output::OutputFlags;
 use crate::question::QuestionFlags;
 
@@ -34,8 +35,8 @@ pub(crate) enum Command {
 Examples:
   ridge fit data.xlsx --plot fit.png --out fit.xlsx
   ridge fit data.csv -x time -y signal --sigma error --save model.json
-  ridge fit data.csv --basis gaussian --count 9 --scale 0.1 --json
-  ridge fit table.csv -x 1-10 -y target --ard
+  ridge fit data.csv --plot figure.pdf --size 85x60 --y-label Signal
+  ridge fit table.csv -x 1-10 -y target --basis auto
   ridge fit spectra.csv -y 2-40 --peaks --out peaks.xlsx
   ridge fit assay.csv --by run --shape increasing --solve 0.35 --readings 3")]
     Fit(Box<FitArgs>),
@@ -44,6 +45,7 @@ Examples:
 Examples:
   ridge predict model.json --at -1,0.5,2
   ridge predict model.json --grid 200 --derivative 1
+  ridge predict model.json --grid 200 --x-range 0:20 --plot forecast.pdf
   ridge predict model.json new.csv
   ridge predict model.json --integral 0:1
   ridge predict model.json --peaks
@@ -84,22 +86,22 @@ pub(crate) struct FitArgs {
     #[command(flatten)]
     pub(crate) input: InputFlags,
     #[command(flatten)]
-    pub(crate) model: ModelFlags,
-    #[command(flatten)]
     pub(crate) question: QuestionFlags,
     #[command(flatten)]
     pub(crate) output: OutputFlags,
+    #[command(flatten)]
+    pub(crate) model: ModelFlags,
     /// Add this many curves drawn from the posterior to the figure
-    #[arg(long, value_name = "N", requires = "FigureFlags", conflicts_with_all = ["question", "layout"])]
+    #[arg(long, value_name = "N", help_heading = PRML, requires = "figure", conflicts_with_all = ["question", "layout"])]
     pub(crate) samples: Option<usize>,
     /// The seed of those curves
-    #[arg(long, value_name = "N", default_value_t = 0, requires = "samples")]
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "samples", help_heading = PRML)]
     pub(crate) seed: u64,
-    /// Save the model, for `ridge predict`; - for standard output, in place of the report
-    #[arg(long, value_name = "MODEL.json")]
+    /// Save the model, for `ridge predict`; - prints it
+    #[arg(long, value_name = "FILE", help_heading = COMMON)]
     pub(crate) save: Option<PathBuf>,
     /// Report how long reading, fitting and checking took
-    #[arg(long, conflicts_with = "question")]
+    #[arg(long, conflicts_with = "question", help_heading = COMMON)]
     pub(crate) timings: bool,
 }
 
@@ -145,7 +147,7 @@ pub(crate) struct ScanArgs {
 }
 
 #[derive(Args)]
-#[command(mut_group("FigureFlags", |group| group.required(true)))]
+#[command(mut_group("figure", |group| group.required(true)))]
 pub(crate) struct BasisArgs {
     #[command(flatten)]
     pub(crate) model: ModelFlags,

@@ -40,7 +40,7 @@ impl Failure {
     }
 
     /// Says what went wrong, and gives the exit status: 1 for bad input, 2 for bad usage.
-    pub(crate) fn report(self) -> ExitCode {
+    pub(crate) fn report(self, reword: fn(&ridge_basis::Error) -> String) -> ExitCode {
         if self.is_closed_pipe() {
             return ExitCode::SUCCESS;
         }
@@ -49,8 +49,12 @@ impl Failure {
             Self::Library(error) if error.is_usage() => 2,
             _ => 1,
         };
+        let message = match &self {
+            Self::Library(error) => reword(error),
+            other => other.to_string(),
+        };
         // If standard error is closed too, the status is all that can be said.
-        let _ = writeln!(io::stderr(), "error: {self}");
+        let _ = writeln!(io::stderr(), "error: {message}");
         ExitCode::from(status)
     }
 

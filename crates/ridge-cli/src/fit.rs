@@ -9,15 +9,16 @@ use ridge_basis::{Analysis, Answer, Batch};
 use serde_json::{Value, json};
 
 use crate::args::FitArgs;
+use crate::console::{busy, counting, print, warn};
 use crate::failure::Failure;
-use crate::output::{busy, counting, print, warn};
+use crate::output::OutputFlags;
 
 pub(crate) fn run(args: &FitArgs) -> Result<(), Failure> {
     let inputs: Vec<_> = args.files.iter().chain(&args.question.at_file).map(PathBuf::as_path).collect();
     if inputs.iter().filter(|&&path| path == Path::new("-")).count() > 1 {
         return Err(Failure::Usage("standard input can be read only once".into()));
     }
-    args.question.check(args.output.figure.is_wanted())?;
+    args.question.check(&args.output)?;
     args.output.check(&inputs, args.save.as_deref(), args.timings)?;
 
     let start = Instant::now();
@@ -52,11 +53,16 @@ pub(crate) fn run(args: &FitArgs) -> Result<(), Failure> {
 fn answer(args: &FitArgs, mut batch: Batch, warnings: Vec<String>) -> Result<(), Failure> {
     let unfitted = std::mem::take(&mut batch.failures);
     let curves = batch.models();
-    let query = args.question.query(curves[0], args.question.at_file.as_deref(), &args.input.dialect())?;
+    let query = args.question.query(
+        curves[0],
+        args.question.at_file.as_deref(),
+        &args.input.dialect(),
+        &args.output.view,
+    )?;
     let mut answer = busy("answering", || Answer::of(&curves, &query))?;
     answer.warnings.splice(..0, warnings.into_iter().chain(batch.warnings()));
     answer.failures.splice(..0, unfitted);
-    args.output.draw(batch.figure().answering(&query))?;
+    args.output.view.draw(&args.output.figure, batch.figure().answering(&query), curves[0], Some(&query))?;
     let printed =
         deliver(args, &batch, |path| answer.write_table(path), || args.output.print_answer(&answer));
     warn(&answer.warnings);
@@ -64,12 +70,13 @@ fn answer(args: &FitArgs, mut batch: Batch, warnings: Vec<String>) -> Result<(),
 }
 
 fn report(args: &FitArgs, batch: &Batch, reading: f64) -> Result<(), Failure> {
-    match batch.only().filter(|_| args.output.figure.is_wanted() && args.output.layout.is_none()) {
-        Some(only) => args
-            .output
-            .figure
-            .deliver(&only.figure().samples(args.samples.unwrap_or(0), args.seed).draw()?)?,
-        None => args.output.draw(batch.figure())?,
+    let OutputFlags { figure, view, .. } = &args.output;
+    match batch.only().filter(|_| figure.is_wanted() && view.layout.is_none()) {
+        Some(only) => {
+            let sampled = only.figure().samples(args.samples.unwrap_or(0), args.seed);
+            figure.deliver(sampled.view(view.view(figure, &only.fitted, None)?).draw()?)?;
+        }
+        None => view.draw(figure, batch.figure(), &batch.analyses[0].fitted, None)?,
     }
     let seconds =
         args.timings.then_some([reading, batch.fitting.as_secs_f64(), batch.checking.as_secs_f64()]);

@@ -1,7 +1,6 @@
 //! The flags that several subcommands share, and the library settings that they stand for.
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::Args;
@@ -11,23 +10,27 @@ use ridge_basis::{BasisKind, Beta, Bias, Fit, Level, Monotone, Noise, Noises, Se
 
 use crate::failure::Failure;
 
+/// The headings of the help that gather flags from several groups.
+pub(crate) const COMMON: &str = "Common";
+pub(crate) const PRML: &str = "Bases and precisions (PRML chapter 3)";
+
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Input")]
 pub(crate) struct InputFlags {
-    /// The x columns: positions from 1, header names or sheet letters, as in 1-6,9; or row, for the row's number
-    #[arg(short, value_name = "COLS")]
+    /// The x columns, by position from 1, header or sheet letter, as in 1-6,9; or row
+    #[arg(short, value_name = "COLS", help_heading = COMMON)]
     pub(crate) x: Vec<String>,
-    /// Those of them to read as factors though they hold numbers; a column of text is one anyway
+    /// The x columns to read as factors though they hold numbers
     #[arg(long, value_name = "COLS")]
     factor: Vec<String>,
     /// The y column; for `fit`, a list gives a curve for each
-    #[arg(short, value_name = "COLS")]
+    #[arg(short, value_name = "COLS", help_heading = COMMON)]
     pub(crate) y: Option<String>,
     /// For `fit`, a curve for each name in this column
-    #[arg(long, value_name = "COL")]
+    #[arg(long, value_name = "COL", help_heading = COMMON)]
     by: Option<String>,
     /// The column of each row's standard deviation, up to a common factor
-    #[arg(long, value_name = "COL")]
+    #[arg(long, value_name = "COL", help_heading = COMMON)]
     pub(crate) sigma: Option<String>,
     /// Take those standard deviations exactly as given
     #[arg(long, requires = "sigma")]
@@ -50,7 +53,7 @@ pub(crate) struct InputFlags {
     /// point or comma
     #[arg(long, value_name = "MARK")]
     decimal: Option<Decimal>,
-    /// The encoding of a text file with no byte-order mark, such as shift_jis [default: UTF-8]
+    /// Such as shift_jis or windows-1252 [default: UTF-8]
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
     /// dmy, mdy or ymd, for dates such as 01/02/2024
@@ -88,53 +91,53 @@ impl InputFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Model (whatever is left out is chosen by evidence)")]
 pub(crate) struct ModelFlags {
-    /// The functions [default: linear for several x columns or a factor, polynomial with --degree, gaussian with any other size or penalty, else auto]
-    #[arg(long, value_parser = one_of::<BasisKind>(BasisKind::NAMES))]
+    /// auto, polynomial, linear, gaussian, sigmoid or monomial [default: by the other flags]
+    #[arg(long, value_parser = one_of::<BasisKind>(BasisKind::NAMES), hide_possible_values = true)]
     basis: Option<BasisKind>,
     /// How many Gaussians or sigmoids
-    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    #[arg(long, value_name = "N", allow_hyphen_values = true, help_heading = PRML)]
     count: Option<usize>,
     /// The degree of a polynomial
     #[arg(long, value_name = "D", allow_hyphen_values = true)]
     degree: Option<usize>,
     /// Where the centres lie [default: the range of x]
-    #[arg(long, value_name = "A:B", allow_hyphen_values = true)]
+    #[arg(long, value_name = "A:B", allow_hyphen_values = true, help_heading = PRML)]
     range: Option<String>,
     /// The Gaussians' w in exp(−((x−μ)/w)²)
-    #[arg(long, value_name = "W", allow_hyphen_values = true)]
+    #[arg(long, value_name = "W", allow_hyphen_values = true, help_heading = PRML)]
     width: Option<f64>,
     /// PRML's s: w/√2 for Gaussians, or the sigmoids' scale
-    #[arg(long, value_name = "S", allow_hyphen_values = true)]
+    #[arg(long, value_name = "S", allow_hyphen_values = true, help_heading = PRML)]
     scale: Option<f64>,
-    /// The constant term [default: free]
-    #[arg(long, value_parser = one_of::<Bias>(Bias::NAMES))]
+    /// The constant term: free (default), penalized or none
+    #[arg(long, value_parser = one_of::<Bias>(Bias::NAMES), help_heading = PRML, hide_possible_values = true)]
     bias: Option<Bias>,
     /// A fixed penalty; 0 is least squares
     #[arg(long, value_name = "L", allow_hyphen_values = true)]
     lambda: Option<f64>,
-    /// What chooses the penalty [default: evidence]
-    #[arg(long, value_parser = one_of::<Select>(Select::NAMES))]
+    /// What chooses the penalty: evidence (default), loo or gcv
+    #[arg(long, value_parser = one_of::<Select>(Select::NAMES), help_heading = PRML, hide_possible_values = true)]
     select: Option<Select>,
     /// Hold the prior precision
-    #[arg(long, value_name = "A", allow_hyphen_values = true)]
+    #[arg(long, value_name = "A", allow_hyphen_values = true, help_heading = PRML)]
     alpha: Option<f64>,
     /// Hold the noise precision; ml is N/RSS of the least-squares fit
-    #[arg(long, value_name = "B|ml", allow_hyphen_values = true, value_parser = beta)]
+    #[arg(long, value_name = "B|ml", allow_hyphen_values = true, value_parser = beta, help_heading = PRML)]
     beta: Option<Beta>,
     /// Run PRML's re-estimation from this α
-    #[arg(long, value_name = "A", allow_hyphen_values = true)]
+    #[arg(long, value_name = "A", allow_hyphen_values = true, help_heading = PRML)]
     start_alpha: Option<f64>,
     /// Run PRML's re-estimation from this β
-    #[arg(long, value_name = "B", allow_hyphen_values = true)]
+    #[arg(long, value_name = "B", allow_hyphen_values = true, help_heading = PRML)]
     start_beta: Option<f64>,
     /// Run exactly this many steps of it
-    #[arg(long, value_name = "K")]
+    #[arg(long, value_name = "K", help_heading = PRML)]
     iterations: Option<usize>,
     /// One precision for each function, with irrelevant ones dropped
-    #[arg(long)]
+    #[arg(long, help_heading = PRML)]
     ard: bool,
-    /// Exactly these traits of the noise; constant alone keeps every row [default: auto decides, other bases take constant]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = one_of::<Noise>(Noise::NAMES))]
+    /// Exactly these: constant or varying, and any of correlated, robust, counts
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = one_of::<Noise>(Noise::NAMES), hide_possible_values = true)]
     noise: Vec<Noise>,
     /// Fit a curve of ln x
     #[arg(long)]
@@ -145,20 +148,20 @@ pub(crate) struct ModelFlags {
     /// Keep auto from changing the scale of x or y
     #[arg(long, conflicts_with_all = ["log_x", "log_y"])]
     no_log: bool,
-    /// Cycles of these periods, in units of x (days, for dates); or none [default: auto looks for them]
-    #[arg(long, value_name = "P,P,…|none", allow_hyphen_values = true, value_parser = periods)]
+    /// Cycles of these periods, in units of x (days, for dates); or none
+    #[arg(long, value_name = "P,P,…", allow_hyphen_values = true, value_parser = periods)]
     period: Option<::std::vec::Vec<f64>>,
-    /// A curve that never falls, or never rises
-    #[arg(long, value_parser = one_of::<Monotone>(Monotone::NAMES))]
+    /// A curve that is increasing, or decreasing
+    #[arg(long, value_parser = one_of::<Monotone>(Monotone::NAMES), hide_possible_values = true)]
     shape: Option<Monotone>,
     /// With --basis auto and several x columns, a curve for each and no more
     #[arg(long)]
     no_interactions: bool,
     /// Penalise a linear fit's raw columns, as scikit-learn does
-    #[arg(long)]
+    #[arg(long, help_heading = PRML)]
     no_standardize: bool,
-    /// The numerical route [default: auto]
-    #[arg(long, value_parser = one_of::<Solver>(Solver::NAMES))]
+    /// The numerical route: auto (default), normal or svd
+    #[arg(long, value_parser = one_of::<Solver>(Solver::NAMES), help_heading = PRML, hide_possible_values = true)]
     solver: Option<Solver>,
 }
 
@@ -187,17 +190,6 @@ impl ModelFlags {
         fit = if self.ard { fit.ard() } else { fit };
         Ok(if self.no_standardize { fit.standardize(false) } else { fit })
     }
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Output")]
-pub(crate) struct FigureFlags {
-    /// Write the figure
-    #[arg(long, value_name = "FIGURE.svg|.png")]
-    pub(crate) plot: Option<PathBuf>,
-    /// Open the figure in the system's viewer
-    #[arg(long)]
-    pub(crate) show: bool,
 }
 
 /// A parser of one of several named values, which help and completions list.

@@ -1,13 +1,16 @@
 //! The `ridge` command: arguments in, text out. The work is all in `ridge-basis`.
 
 mod args;
+mod console;
 mod failure;
+mod figure;
 mod fit;
 mod flags;
 mod others;
 mod output;
 mod predict;
 mod question;
+mod typed;
 
 use std::process::ExitCode;
 
@@ -16,7 +19,10 @@ use clap::Parser;
 use crate::args::{Cli, Command};
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let command = Cli::parse().command;
+    // The lab script's arguments have no flags to name.
+    let reword = if matches!(command, Command::Gauss(_)) { ToString::to_string } else { typed::message };
+    let outcome = match command {
         Command::Fit(args) => fit::run(&args),
         Command::Predict(args) => predict::run(&args),
         Command::Scan(args) => others::scan(&args),
@@ -25,5 +31,5 @@ fn main() -> ExitCode {
         Command::Gauss(args) => others::gauss(&args),
         Command::Completions { shell } => others::completions(shell),
     };
-    outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+    outcome.map_or_else(|failure| failure.report(reword), |()| ExitCode::SUCCESS)
 }

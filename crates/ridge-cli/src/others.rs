@@ -7,8 +7,8 @@ use ridge_basis::io::{Kind, OutColumn, ReadOptions};
 use ridge_basis::{Analysis, GaussScript, Sweep, figures, plot};
 
 use crate::args::{BasisArgs, Cli, GaussArgs, ReadArgs, ScanArgs};
+use crate::console::{busy, print, print_csv, warn};
 use crate::failure::Failure;
-use crate::output::{busy, print, print_csv, warn};
 
 pub(crate) fn scan(args: &ScanArgs) -> Result<(), Failure> {
     args.figure.check(&[&args.file])?;
@@ -20,7 +20,7 @@ pub(crate) fn scan(args: &ScanArgs) -> Result<(), Failure> {
     let sweep = Sweep::new(args.from, args.to, args.steps);
     let scan = busy("scanning", || settings.scan(&data, args.over, sweep))?;
     warn(table.source.warnings());
-    args.figure.deliver(&scan.figure())?;
+    args.figure.deliver(scan.figure())?;
     let values = scan.table();
     print_csv(
         &scan
@@ -37,7 +37,11 @@ pub(crate) fn basis(args: &BasisArgs) -> Result<(), Failure> {
     let basis = args.model.settings(Kind::Number)?.to_basis()?;
     let figure = figures::basis(&basis, args.model.range(Kind::Number)?.unwrap_or(-1.0..=1.0))?;
     // With no file the viewer gives the only result, so its absence is an error.
-    if args.figure.plot.is_some() { args.figure.deliver(&figure) } else { Ok(plot::show(&figure)?) }
+    if args.figure.plot.is_some() {
+        args.figure.deliver(figure)
+    } else {
+        Ok(plot::show(&args.figure.dressed(figure))?)
+    }
 }
 
 pub(crate) fn read(args: &ReadArgs) -> Result<(), Failure> {
@@ -59,8 +63,8 @@ pub(crate) fn gauss(args: &GaussArgs) -> Result<(), Failure> {
     if args.figure.is_wanted() || opens_itself {
         let analysis = Analysis::new(&table, data, script.model.clone())?;
         let figure = analysis.figure().draw_as_script()?;
-        args.figure.deliver(&figure)?;
         warn(opens_itself.then(|| plot::show(&figure).err()).flatten());
+        args.figure.deliver(figure)?;
     }
     let printed = print(|out| write!(out, "infile={}\n{script}", args.file.display()));
     warn(table.source.warnings());

@@ -6,9 +6,9 @@ use ridge_basis::figures::Overview;
 use ridge_basis::{Answer, Labelled};
 
 use crate::args::PredictArgs;
+use crate::console::{busy, warn};
 use crate::failure::Failure;
 use crate::flags::InputFlags;
-use crate::output::{busy, warn};
 
 pub(crate) fn run(args: &PredictArgs) -> Result<(), Failure> {
     let (points, output) = (args.file.as_deref().or(args.question.at_file.as_deref()), &args.output);
@@ -21,14 +21,14 @@ pub(crate) fn run(args: &PredictArgs) -> Result<(), Failure> {
     if args.model == Path::new("-") && points == Some(&args.model) {
         return Err(Failure::Usage("the model and the points cannot both come from standard input".into()));
     }
-    args.question.check(output.figure.is_wanted())?;
+    args.question.check(output)?;
     output.check(&Vec::from_iter(points.into_iter().chain([&*args.model])), None, false)?;
 
     let saved = busy("loading", || Labelled::load_all(&args.model))?;
     let curves = Vec::from_iter(&saved);
-    let query = args.question.query(curves[0], points, &args.input.options())?;
+    let query = args.question.query(curves[0], points, &args.input.options(), &output.view)?;
     let answer = busy("answering", || Answer::of(&curves, &query))?;
-    output.draw(Overview::new(&curves).answering(&query))?;
+    output.view.draw(&output.figure, Overview::new(&curves).answering(&query), curves[0], Some(&query))?;
     output.write_file(|path| answer.write_table(path))?;
     let printed = output.print_answer(&answer);
     warn(&answer.warnings);

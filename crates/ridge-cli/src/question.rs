@@ -6,9 +6,11 @@ use clap::{ArgGroup, Args};
 use ridge_basis::io::{Kind, ReadOptions, read_inputs};
 use ridge_basis::{Extremes, Labelled, Level, Part, Query, Question};
 
+use crate::console::{busy, warn};
 use crate::failure::Failure;
+use crate::figure::ViewFlags;
 use crate::flags::{interval, level, one_of};
-use crate::output::{busy, warn};
+use crate::output::OutputFlags;
 
 #[derive(Args)]
 #[command(next_help_heading = "Question", group = ArgGroup::new("question"))]
@@ -19,7 +21,7 @@ pub(crate) struct QuestionFlags {
     /// The curve at the rows of a file with the model's x columns
     #[arg(long, group = "question", value_name = "FILE")]
     pub(crate) at_file: Option<PathBuf>,
-    /// The curve at this many points across the data, evenly spaced on the fit's scale of x
+    /// The curve at this many points across the data, or across --x-range
     #[arg(long, group = "question", value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
     grid: Option<u32>,
     /// The integral of the curve from A to B; write A..B for times of day
@@ -28,7 +30,7 @@ pub(crate) struct QuestionFlags {
     /// Every x at which the curve crosses these values
     #[arg(long, group = "question", value_name = "Y,Y,…", value_delimiter = ',', allow_hyphen_values = true)]
     solve: Vec<String>,
-    /// Each of those values is the mean of this many new observations [default: it is exact]
+    /// Each of those values is the mean of this many new observations
     #[arg(long, value_name = "N", requires = "solve")]
     readings: Option<usize>,
     /// The maxima that clearly stand out, with their height, width and area
@@ -40,10 +42,10 @@ pub(crate) struct QuestionFlags {
     /// Ask about the first or second derivative
     #[arg(long, value_name = "K", requires = "question", conflicts_with = "integral")]
     derivative: Option<usize>,
-    /// Ask about the curve without its cycles, the rest of it, or the effect of an x column
-    #[arg(long, value_name = "trend|cycle|COL", requires = "question")]
+    /// Ask about trend, cycle, or the effect of the x column of this name
+    #[arg(long, value_name = "PART", requires = "question")]
     part: Option<String>,
-    /// Give the baseline of the peaks or of the dips in place of the curve
+    /// Give the baseline in place of the curve
     #[arg(long, value_name = "OF", requires = "question", value_parser = one_of::<Extremes>(Extremes::NAMES))]
     baseline: Option<Extremes>,
     /// The probability that each interval and band holds the truth [default: 0.95]
@@ -61,8 +63,12 @@ impl QuestionFlags {
         has_points || self.integral.is_some() || !self.solve.is_empty() || self.peaks || self.dips
     }
 
-    /// Refuses a level that would set nothing.
-    pub(crate) fn check(&self, has_figure: bool) -> Result<(), Failure> {
+    /// Refuses a level or a range that would set nothing.
+    pub(crate) fn check(&self, output: &OutputFlags) -> Result<(), Failure> {
+        let has_figure = output.figure.is_wanted();
+        if output.view.x_range.is_some() && self.grid.is_none() && !has_figure {
+            return Err(Failure::Usage("--x-range applies only to --grid, --plot or --show".into()));
+        }
         if self.level.is_some() && (self.peaks || self.dips) && !has_figure {
             return Err(Failure::Usage(
                 "--level does not apply to a table of peaks, which has standard deviations".into(),
@@ -77,6 +83,7 @@ impl QuestionFlags {
         first: &Labelled,
         points: Option<&Path>,
         options: &ReadOptions,
+        view: &ViewFlags,
     ) -> Result<Query, Failure> {
         let derivative = self.derivative.unwrap_or(0);
         let (part, effect) =
@@ -101,6 +108,7 @@ impl QuestionFlags {
         let mut query = Query::new(question);
         (query.part, query.effect, query.derivative, query.level) = (part, effect, derivative, self.level());
         (query.readings, query.baseline) = (self.readings, self.baseline);
+        query.range = view.x_range(first, effect)?.filter(|_| self.grid.is_some());
         Ok(query)
     }
 }

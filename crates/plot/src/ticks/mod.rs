@@ -11,8 +11,8 @@ use crate::axis::Kind;
 use crate::font::printable;
 use crate::scale::Scale;
 
-/// Steps grow by at most 2.5 times, so allowing five of them leaves at least two ticks.
-const FEWEST_STEPS: usize = 5;
+/// Steps grow by at most 2.5 times, so allowing six of them leaves at least two ticks, and mostly three.
+const FEWEST_STEPS: usize = 6;
 
 impl Ticks {
     /// Ticks that divide the axis into at most about `steps` steps.
@@ -21,6 +21,7 @@ impl Ticks {
         let steps = steps.max(2) as f64;
         let special = match &axis.kind {
             Kind::Linear => None,
+            Kind::Log if axis.shift > 0.0 => Some(number::from_zero(low, high, steps, axis.shift)),
             Kind::Log => Some(number::logarithmic(low, high, steps)),
             Kind::Integer => number::whole(low, high, steps),
             Kind::Dates => time::dates(low, high, steps),

@@ -65,6 +65,19 @@ pub(super) fn logarithmic(low: f64, high: f64, steps: f64) -> Ticks {
     exponents.flat_map(|exponent| digits.iter().map(move |&digit| tick(digit, exponent))).collect()
 }
 
+/// The same where `shift` is added to each value: zero, and then the ticks that are clear of it.
+pub(super) fn from_zero(low: f64, high: f64, steps: f64, shift: f64) -> Ticks {
+    let [low, high] = [low, high].map(|end| 10_f64.powf(end) - shift);
+    if high < 10.0 * shift {
+        return linear(low, high, steps);
+    }
+    let first = low.max(1.5 * shift);
+    let mut ticks = logarithmic(first.log10(), high.log10(), steps);
+    ticks.marks.retain(|(value, _)| *value >= first * (1.0 - 1e-9));
+    ticks.marks.insert(0, (0.0, "0".into()));
+    ticks
+}
+
 fn evenly(low: f64, high: f64, step: Step) -> Ticks {
     let exponent = step.exponent;
     let units: Vec<i64> = multiples(low, high, step.size()).map(|i| i * step.digit).collect();

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use proptest::sample::select;
-use ridge_basis_plot::{Axis, Figure, Layer, Panel};
+use ridge_basis_plot::{Axis, Figure, Layer, Panel, Size};
 
 use crate::read::{alone, placed_texts};
 
@@ -14,7 +14,8 @@ fn axis() -> impl Strategy<Value = Axis> {
     (0..6_usize, "(?s).{0,40}", proptest::option::of((number(), number()))).prop_map(
         |(kind, label, range)| {
             let named = |label: String| Axis::categories(&label, [&label, "b", ""]);
-            let axis = [Axis::linear, Axis::log, Axis::integer, Axis::dates, Axis::clock, named][kind](label);
+            let log = if label.len() % 2 == 0 { Axis::log } else { |label| Axis::log_from_zero(label, 0.1) };
+            let axis = [Axis::linear, log, Axis::integer, Axis::dates, Axis::clock, named][kind](label);
             range.map_or(axis.clone(), |(start, end)| axis.range(start..=end))
         },
     )
@@ -48,8 +49,11 @@ fn panel() -> impl Strategy<Value = Panel<'static>> {
 }
 
 fn figure() -> impl Strategy<Value = Figure<'static>> {
-    (proptest::collection::vec(panel(), 0..4), any::<bool>()).prop_map(|(panels, stack)| {
-        if stack { Figure::stacked(panels) } else { Figure::side_by_side(panels) }
+    let size = proptest::option::of((20.0..300.0, 20.0..300.0));
+    (proptest::collection::vec(panel(), 0..4), any::<bool>(), size).prop_map(|(panels, stack, size)| {
+        let figure = if stack { Figure::stacked(panels) } else { Figure::side_by_side(panels) };
+        size.into_iter()
+            .fold(figure, |figure, (width, height)| figure.size(Size::millimetres(width, height).unwrap()))
     })
 }
 
@@ -89,7 +93,8 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 16, ..ProptestConfig::default() })]
 
     #[test]
-    fn any_figure_becomes_a_png(figure in figure()) {
+    fn any_figure_becomes_a_png_and_a_pdf(figure in figure()) {
         prop_assert!(figure.to_png().unwrap().starts_with(b"\x89PNG"));
+        prop_assert!(figure.to_pdf().unwrap().starts_with(b"%PDF"));
     }
 }

@@ -6,8 +6,8 @@ use crate::read::{Image, alone, plain, texts};
 fn the_extension_names_the_format_in_any_case() {
     assert_eq!(Format::of("a.b/fit.SVG").unwrap(), Format::Svg);
     assert_eq!(Format::of("fit.Png").unwrap(), Format::Png);
-    for name in ["fit.pdf", "fit", "png", ""] {
-        assert!(Format::of(name).unwrap_err().to_string().contains(".svg or .png"));
+    for name in ["fit.gif", "fit", "png", ""] {
+        assert!(Format::of(name).unwrap_err().to_string().contains(".svg, .png or .pdf"));
     }
 }
 

@@ -5,6 +5,7 @@ mod drawing;
 mod files;
 mod large;
 mod maps;
+mod print;
 mod read;
 mod terminal;
 mod ticks;

@@ -16,13 +16,49 @@ impl<B: Basis> Model<B> {
     /// # Errors
     /// The model has several x columns.
     pub fn grid(&self, count: usize) -> Result<Vec<f64>, Error> {
-        let span = self.one_column("a grid")?;
+        self.grid_across(self.one_column("a grid")?, count)
+    }
+
+    /// The same across another span, within the data or beyond them.
+    ///
+    /// # Errors
+    /// The model has several x columns, or an end has no place on its scale of x.
+    pub fn grid_across(&self, span: impl Into<Span>, count: usize) -> Result<Vec<f64>, Error> {
+        self.one_column("a grid")?;
+        let span = self.reachable(span.into())?;
         let mut grid = self.warped_span(span).grid(count);
         grid.iter_mut().for_each(|u| *u = self.unwarped(*u).clamp(span.low, span.high));
         if let [first, .., last] = &mut grid[..] {
             (*first, *last) = (span.low, span.high);
         }
         Ok(grid)
+    }
+
+    /// The span between two ends, if both have a place on the scale of the fit.
+    pub(crate) fn reachable(&self, Span { low, high }: Span) -> Result<Span, Error> {
+        match [low, high].into_iter().find(|&end| !self.warped(end).is_finite()) {
+            Some(end) => {
+                Err(Error::out_of_range("x-range", "finite, and above zero for a curve of ln x", end))
+            }
+            None => Ok(Span::of([low, high])),
+        }
+    }
+
+    /// Values of an x column for its effect: across a `span`, or else its [own](Self::grid_of).
+    #[cfg(feature = "io")]
+    pub(crate) fn effect_grid(
+        &self,
+        column: usize,
+        span: Option<Span>,
+        count: usize,
+    ) -> Result<Vec<f64>, Error> {
+        match span {
+            Some(_) if self.factor(column).is_some() => {
+                Err(Error::NotApplicable { setting: "x-range", basis: "a factor" })
+            }
+            Some(span) => Ok(span.grid(count)),
+            None => self.grid_of(column, count),
+        }
     }
 
     /// Points across `span` that are close enough to follow every detail of the curve, and sparse where

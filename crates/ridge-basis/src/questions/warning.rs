@@ -82,14 +82,12 @@ impl Warning {
                 "neighbouring residuals are correlated ({correlation:.2}): the curve misses structure or the noise is not independent, so the bands are too narrow; --noise correlated allows for it"
             ),
             Self::Outliers(rows) | Self::Spikes(rows) => {
-                let places: Vec<_> = rows.iter().take(5).map(|&row| place(row).to_string()).collect();
-                let more = if rows.len() > 5 { format!(" and {} more", rows.len() - 5) } else { String::new() };
-                let (outliers, plural) = if rows.len() == 1 { ("a gross outlier", "") } else { ("gross outliers", "s") };
+                let outliers = if rows.len() == 1 { "a gross outlier" } else { "gross outliers" };
                 let effect = match self {
                     Self::Spikes(_) => "set aside, where --noise constant would keep every row",
                     _ => "the fit assumes Gaussian noise, where --noise robust would set wild rows aside",
                 };
-                format!("{outliers} at {noun}{plural} {}{more}; {effect}", places.join(", "))
+                format!("{outliers} at {}; {effect}", list_rows(rows, noun, place))
             }
             Self::Mark(value) => format!("{value:?} looks like a mark for missing data; if it is, pass --missing {value:?}"),
             Self::Copies(count) => format!("{count} of the rows repeat another exactly, and count as one reading entered twice; --noise constant counts every row"),
@@ -126,6 +124,18 @@ impl Warning {
             Self::NoiseMismatch(ratio) => format!("the residuals are {} times the size of the noise that was given", Rounded(*ratio, 2)),
         }
     }
+}
+
+/// The first few of some rows, as in "lines 4, 9".
+pub(crate) fn list_rows(rows: &[usize], noun: &str, place: impl Fn(usize) -> usize) -> String {
+    const MOST_LISTED: usize = 5;
+    let places: Vec<_> = rows.iter().take(MOST_LISTED).map(|&row| place(row).to_string()).collect();
+    let more = if rows.len() > MOST_LISTED {
+        format!(" and {} more", rows.len() - MOST_LISTED)
+    } else {
+        String::new()
+    };
+    format!("{noun}{} {}{more}", if rows.len() == 1 { "" } else { "s" }, places.join(", "))
 }
 
 impl fmt::Display for Warning {

@@ -1,10 +1,11 @@
 //! A question put to one curve or many, and its answer as a table.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
-use ridge_basis_basis::Family;
+use ridge_basis_basis::{Family, Span};
 use ridge_basis_io::Kind;
 use ridge_basis_ridge::Points;
 
@@ -53,6 +54,8 @@ pub struct Query {
     pub readings: Option<usize>,
     /// For values, gives the baseline of these in place of the curve.
     pub baseline: Option<Extremes>,
+    /// For [`Question::Grid`], what it spans in place of the data.
+    pub range: Option<RangeInclusive<f64>>,
 }
 
 impl Query {
@@ -66,14 +69,24 @@ impl Query {
             level: Level::default(),
             readings: None,
             baseline: None,
+            range: None,
         }
     }
 
+    /// The range, ascending.
+    pub(super) fn span(&self) -> Option<Span> {
+        self.range.as_ref().map(|range| Span::of([*range.start(), *range.end()]))
+    }
+
     fn check(&self) -> Result<(), Error> {
+        self.range.iter().try_for_each(|range| Error::check_range("x-range", range))?;
         let is_of_curve = self.derivative > 0 || self.part != Part::Whole || self.baseline.is_some();
         let (setting, basis) = match self.question {
             _ if self.effect.is_some() && is_of_curve => {
                 ("a column's effect", "a derivative, a baseline or a part of the curve")
+            }
+            _ if self.range.is_some() && !matches!(self.question, Question::Grid(_)) => {
+                ("x-range", "any question but a grid")
             }
             Question::Integral(..) if self.derivative > 0 => ("a derivative", "an integral"),
             Question::Integral(..) | Question::Solve(_) | Question::Extremes(_)
@@ -150,7 +163,8 @@ impl Labelled {
         match query.question {
             Question::At(ref x) => self.values(x, query),
             Question::Grid(count) => {
-                self.values(&Array1::from(self.model.grid(count)?).insert_axis(Axis(1)), query)
+                let grid = self.model.grid_across(query.span().unwrap_or(self.model.spans()[0]), count)?;
+                self.values(&Array1::from(grid).insert_axis(Axis(1)), query)
             }
             Question::Integral(from, to) => self.integral(from, to, query),
             Question::Solve(ref values) => self.crossings(values, query),

@@ -46,7 +46,7 @@ impl Labelled {
     pub(super) fn effect(&self, column: usize, query: &Query) -> Result<(Array2<f64>, Band), Error> {
         let x = match query.question {
             Question::At(ref x) if x.ncols() == 1 => x.column(0).to_owned(),
-            Question::Grid(count) => self.model.grid_of(column, count)?.into(),
+            Question::Grid(count) => self.model.effect_grid(column, query.span(), count)?.into(),
             _ => {
                 return Err(Error::NotApplicable {
                     setting: "a column's effect",

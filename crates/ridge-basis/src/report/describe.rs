@@ -7,8 +7,11 @@ use ridge_basis_evidence::automatic::Period;
 use ridge_basis_evidence::{Link, Stop};
 use ridge_basis_ridge::Reading;
 
+use super::trend::Course;
 use crate::model::Model;
 use crate::rounded::Rounded;
+
+pub(super) const SET_ASIDE: &str = "set aside";
 
 impl Model {
     /// What was chosen and how well it fits, as `(topic, sentence)`. `place` writes a value of x.
@@ -22,11 +25,16 @@ impl Model {
         place: &dyn Fn(f64) -> String,
         length: &dyn Fn(f64, usize) -> String,
     ) -> Vec<(&'static str, String)> {
-        let tuning = self.tuning();
+        let (tuning, course) = (self.tuning(), Course::of(self));
         let mut lines = vec![(
             "model",
-            if self.is_automatic() { self.describe_automatic(place) } else { self.describe_basis() },
+            if self.is_automatic() {
+                self.describe_automatic(course.as_ref(), place)
+            } else {
+                self.describe_basis()
+            },
         )];
+        lines.extend(course.map(|course| ("trend", course.describe(place))));
         lines.extend(self.describe_interactions().map(|words| ("together", words)));
         lines.extend(self.periods().iter().map(|cycle| ("cycle", self.describe_cycle(cycle, length))));
         lines.extend(self.shape().map(|shape| ("shape", format!("{shape} across the data"))));
@@ -50,6 +58,13 @@ impl Model {
             ));
         }
         lines.push(("noise", self.describe_noise(place, length)));
+        let wild = self.outliers().len();
+        lines.extend(
+            (wild > 0).then(|| (SET_ASIDE, format!("{wild} wild row{}", if wild == 1 { "" } else { "s" }))),
+        );
+        if self.is_automatic() {
+            return lines;
+        }
         let evidence = Some(tuning.log_evidence).filter(|evidence| evidence.is_finite());
         let evidence = evidence.map_or_else(String::new, |evidence| format!(", log evidence {evidence:.2}"));
         lines.push(("complexity", format!("{:.1} effective parameters{evidence}", tuning.gamma)));
@@ -135,12 +150,12 @@ impl Model {
         format!("{functions}, with {bias}{relevant}")
     }
 
-    fn describe_automatic(&self, place: &dyn Fn(f64) -> String) -> String {
+    fn describe_automatic(&self, course: Option<&Course>, place: &dyn Fn(f64) -> String) -> String {
         const MOST_LISTED: usize = 6;
         if !self.is_curve() {
             return self.describe_columns();
         }
-        let trend = if self.is_flat() { "no trend" } else { "a smooth trend" };
+        let trend = course.map_or("a curve", Course::name);
         let cycles = match self.periods().len() {
             0 => String::new(),
             1 => " and a cycle".into(),
@@ -187,7 +202,9 @@ impl Model {
         let size = |sd: f64, digits: usize| match noise.link {
             Link::Identity => Rounded(sd, digits).to_string(),
             Link::Log { .. } => format!("{}% of the level", Rounded(100.0 * (sd * sd).exp_m1().sqrt(), 3)),
-            Link::Counts { mean } => format!("{} times the root of the level", Rounded(sd * mean.sqrt(), 3)),
+            Link::Counts { mean } => {
+                format!("{} times the root of the level, as for counts", Rounded(sd * mean.sqrt(), 3))
+            }
         };
         let extremes = noise.profile.as_ref().and_then(|profile| profile.extremes());
         let mut words = match extremes.filter(|[least, most]| most.ln_sd > least.ln_sd + 0.02) {
@@ -208,17 +225,14 @@ impl Model {
                 length(track.correlation.length, 2)
             };
             words += &format!(
-                "; {:.0}% of its variance is correlated, over {reach}",
+                "; {:.0}% of its variance is shared by rows within {reach}",
                 100.0 * track.correlation.share
             );
         }
         if let Some(tails) = noise.tails {
-            words += &format!("; heavy tails, as Student's on {} degrees of freedom", tails.freedom);
+            words += &format!("; heavy tails (Student's t, ν = {})", tails.freedom);
         }
-        match self.outliers().len() {
-            0 => words,
-            count => format!("{words}; {count} wild row{} set aside", if count == 1 { "" } else { "s" }),
-        }
+        words
     }
 
     /// A polynomial as a formula in `x` to paste into a spreadsheet, with every digit.

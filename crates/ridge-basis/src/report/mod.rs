@@ -13,13 +13,10 @@ mod describe;
 mod export;
 #[cfg(feature = "plot")]
 pub mod figures;
-#[cfg(all(feature = "io", feature = "plot"))]
-mod overview;
 #[cfg(feature = "io")]
 pub(crate) mod results;
 #[cfg(feature = "io")]
 mod summary;
-#[cfg(feature = "plot")]
-mod table_figure;
 #[cfg(feature = "io")]
 mod terms;
+mod trend;

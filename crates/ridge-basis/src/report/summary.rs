@@ -1,12 +1,20 @@
 //! The report of a fit, in words and as JSON.
 
-use ridge_basis_basis::{Bias, Family};
+use ndarray::{Array1, Axis};
+use ridge_basis_basis::{Basis, Bias, Family};
 use ridge_basis_evidence::Stop;
+use ridge_basis_evidence::table::sample;
 use ridge_basis_io::{Column, Kind};
 use serde_json::{Value, json};
 
 use super::analysis::Analysis;
+use super::describe::SET_ASIDE;
+use crate::questions::interval::Interval;
+use crate::questions::warning::list_rows;
 use crate::rounded::Rounded;
+
+/// Enough rows to find the typical width of a band.
+const SAMPLED: usize = 201;
 
 impl Analysis<'_> {
     /// The report of `ridge fit --json`, in which an infinite value is null.
@@ -31,7 +39,7 @@ impl Analysis<'_> {
                 Family::Polynomial(basis) => json!({"kind": "polynomial", "degree": basis.degree()}),
                 Family::Monomial(basis) => json!({"kind": "monomial", "degree": basis.degree()}),
                 _ if model.is_linear() => json!({"kind": "linear"}),
-                _ => json!({"kind": "auto"}),
+                _ => json!({"kind": "auto", "models": model.bases().count(), "functions": model.basis().count()}),
             },
             "coefficients": coefficients.as_slice(),
             "coefficient_sd": coefficient_sd.as_slice(),
@@ -115,12 +123,17 @@ impl Analysis<'_> {
         ];
         lines.extend(table.sigma_column.as_ref().map(|sigma| ("sigma", column(sigma))));
         lines.extend(model.describe_in(&place, &|length, digits| self.fitted.length(length, digits)));
+        for (_, words) in lines.iter_mut().filter(|(topic, _)| *topic == SET_ASIDE) {
+            let rows = list_rows(model.outliers(), table.source.line_noun(), |row| table.source.line_of(row));
+            *words += &format!(", at {rows}");
+        }
         let (rmse, loo_rmse) = (Rounded(model.tuning().rmse, 4), Rounded(self.diagnostics.loo_rmse, 4));
         lines.push((
             "error",
             format!("{rmse} on the fitted rows, {loo_rmse} on each row left out (root mean square)"),
         ));
         lines.push(("quality", self.quality()));
+        lines.extend(self.trust().map(|words| ("trust", words)));
         let counting = self.unit_of_x().map_or_else(String::new, |unit| format!("   ({unit})"));
         lines.extend(model.equation().map(|equation| ("equation", format!("y = {equation}{counting}"))));
         lines
@@ -130,6 +143,29 @@ impl Analysis<'_> {
     pub(crate) fn unit_of_x(&self) -> Option<&'static str> {
         let has_dates = self.table.x_columns.iter().any(|column| column.kind == Kind::Date);
         has_dates.then_some("x in days since 1970-01-01")
+    }
+
+    /// How wide the bands are at a typical row, and whether the residuals bear them out.
+    fn trust(&self) -> Option<String> {
+        let rows = self.table.x.select(Axis(0), &sample(self.table.y.len(), SAMPLED));
+        let fit = self.model().predict(&rows).ok()?;
+        let reach = |Interval { lower, upper }: Interval<Array1<f64>>| {
+            let mut widths = (upper - lower).to_vec();
+            widths.sort_by(f64::total_cmp);
+            Some(widths[widths.len() / 2] / 2.0)
+                .filter(|reach| reach.is_finite())
+                .map(|reach| Rounded(reach, 2))
+        };
+        let Some((curve, new)) =
+            reach(fit.interval(self.level)).zip(reach(fit.predictive_interval(self.level)))
+        else {
+            return Some("unknown, as no row is left to check the fit by".into());
+        };
+        let caveat = if self.diagnostics.warnings.is_empty() { "" } else { "; but see the warnings" };
+        Some(format!(
+            "the fit to ± {curve} and a new observation to ± {new}, at a typical row ({}){caveat}",
+            self.level
+        ))
     }
 
     fn quality(&self) -> String {

@@ -60,15 +60,35 @@ impl Fit {
         ])
     }
 
+    /// The first setting given that makes Gaussians the default.
+    fn gaussian_setting(&self) -> Option<&'static str> {
+        let sizes = [
+            ("count", self.count.is_some()),
+            ("width", self.width.is_some()),
+            ("scale", self.scale.is_some()),
+        ];
+        first_given(&sizes).or(self.penalty_setting())
+    }
+
+    /// Where nobody chose the basis, blames what made it the default in its place.
+    fn blame(&self, error: Error, columns: usize) -> Error {
+        const SEVERAL: &str =
+            "several x columns, whose default fit is linear; the auto basis gives each a curve";
+        match (error, self.degree.map(|_| "degree").or(self.gaussian_setting())) {
+            (error, _) if self.basis.is_some() => error,
+            (Error::NotApplicable { setting, .. }, _) if columns != 1 => {
+                Error::NotApplicable { setting, basis: SEVERAL }
+            }
+            (Error::NotApplicable { setting, .. }, Some(cause)) => Error::conflict(setting, cause),
+            (error, _) => error,
+        }
+    }
+
     pub(crate) fn kind(&self, columns: usize) -> BasisKind {
-        let is_gaussian = self.count.is_some()
-            || self.width.is_some()
-            || self.scale.is_some()
-            || self.penalty_setting().is_some();
         self.basis.unwrap_or(match () {
             () if columns != 1 => BasisKind::Linear,
             () if self.degree.is_some() => BasisKind::Polynomial,
-            () if is_gaussian => BasisKind::Gaussian,
+            () if self.gaussian_setting().is_some() => BasisKind::Gaussian,
             () => BasisKind::Auto,
         })
     }
@@ -115,12 +135,12 @@ impl Fit {
             BasisKind::Monomial => (Shape::Monomial { degree }, "a monomial basis", &["degree"]),
             BasisKind::Linear => (Shape::Linear, "a linear basis", &["standardize"]),
         };
-        self.allow(name, allowed)?;
+        self.allow(name, allowed).map_err(|error| self.blame(error, columns))?;
         Ok(Plan::Shaped(shape, self.method(shape == Shape::Linear)?))
     }
 
     fn automatic_plan(&self) -> Result<Plan, Error> {
-        const NAME: &str = "the automatic basis; choose another basis";
+        const NAME: &str = "the automatic fit; choose a basis";
         self.allow(NAME, &["period", "interactions", "no-interactions"])?;
         let others = [
             ("bias", self.bias != Bias::Free),

@@ -104,7 +104,10 @@ impl Fit {
             const SCAN: &str = "a scan, which compares plain fits; leave it out, or fit each value in turn";
             return Err(Error::NotApplicable { setting, basis: SCAN });
         }
-        let base = self.basis(self.at(over, 1.0).for_factors_of(data)?.kind(columns));
+        let stepped = self.at(over, 1.0).for_factors_of(data)?;
+        // Before the basis is filled in, so that an error blames only what was given.
+        stepped.plan(columns)?;
+        let base = self.basis(stepped.kind(columns));
         let plan = |settings: &Self| match settings.plan(columns)? {
             Plan::Shaped(shape, method) => Ok((shape, method)),
             Plan::Automatic => Err(Error::NotApplicable { setting: "a scan", basis: "the automatic basis" }),

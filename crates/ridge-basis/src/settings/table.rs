@@ -52,6 +52,12 @@ impl Fit {
         if !data.has_factors() {
             return Ok(*self);
         }
+        if self.basis.is_none() {
+            self.allow(
+                "a factor, whose default fit is linear; the auto basis fits curves beside it",
+                &["standardize"],
+            )?;
+        }
         let request = self.request();
         let ordered = [
             (request.asks(Noise::Varying), "varying noise"),

@@ -91,7 +91,7 @@ fn the_automatic_fit_reports_and_draws_each_column() {
     assert!((numbers(&table, 1)[1] + 4.0 / 3.0).abs() < 0.05);
     assert_eq!(folder.run("predict m.json --part dose plots.csv").0.lines().count(), 91);
     folder.refuses("predict m.json --part rain --grid 9", 2, "\"rain\"");
-    folder.refuses("predict m.json --part dose --peaks", 2, "effect");
+    folder.refuses("predict m.json --part dose --peaks", 2, "--part");
 
     folder.run("fit plots.csv -x dose,soil -y y --basis auto --plot map.svg");
     assert!(folder.text("map.svg").contains("its standard deviation"));

@@ -2,8 +2,20 @@
 
 use crate::{Folder, repository};
 
+/// The recipes show numbers to four digits.
+#[track_caller]
+fn assert_rounds_to(printed: &str, shown: &str) {
+    let words = |text: &str| text.replace(',', " ").split_whitespace().map(String::from).collect::<Vec<_>>();
+    let agree = |(got, want): (&String, &String)| match (got.parse::<f64>(), want.parse::<f64>()) {
+        (Ok(got), Ok(want)) => approx::relative_eq!(got, want, max_relative = 1e-3),
+        _ => got == want,
+    };
+    let (got, want) = (words(printed), words(shown));
+    assert!(got.len() == want.len() && got.iter().zip(&want).all(agree), "{printed}");
+}
+
 #[test]
-fn every_documented_command_runs_and_the_readmes_report_is_current() {
+fn every_documented_command_runs_and_prints_what_is_shown() {
     let folder = Folder::new();
     for name in ["docs/data", "docs/img"] {
         std::fs::create_dir_all(folder.path(name)).unwrap();
@@ -16,11 +28,17 @@ fn every_documented_command_runs_and_the_readmes_report_is_current() {
     let pages = entries("docs").filter(|path| path.extension().is_some_and(|extension| extension == "md"));
     let mut commands = 0;
     for page in pages.chain([repository().join("README.md")]) {
-        let text = std::fs::read_to_string(page).unwrap();
+        let text = std::fs::read_to_string(&page).unwrap();
         for line in text.lines().filter_map(|line| line.strip_prefix("ridge ")) {
             let (printed, _) = folder.run(line.split('#').next().unwrap());
             if line.contains("mauna-loa.png") {
                 assert!(text.contains(&format!("```text\n{printed}```")), "{printed}");
+            } else if page.ends_with("recipes.md") {
+                let after = text.split_once(line).unwrap().1;
+                assert_rounds_to(
+                    &printed,
+                    after.split("```text").nth(1).unwrap().split("```").next().unwrap(),
+                );
             }
             commands += 1;
         }
@@ -41,5 +59,10 @@ fn help_has_examples_and_completions_know_the_flags() {
         let help = folder.run(&format!("{command} --help")).0;
         assert!(help.contains("Example") && !help.contains('\u{1b}'), "{help}");
     }
+    let help = folder.run("fit --help").0;
+    assert!(
+        help.find("Common:") < help.find("Input:") && help.find("Model") < help.find("PRML chapter 3"),
+        "{help}"
+    );
     assert!(folder.run("completions bash").0.contains("--sigma-absolute"));
 }

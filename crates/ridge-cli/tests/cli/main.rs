@@ -3,9 +3,11 @@
 mod answers;
 mod columns;
 mod documented;
+mod figures;
 mod outputs;
 mod pipes;
 mod reports;
+mod words;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -52,7 +54,15 @@ impl Folder {
 
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ridge"));
-        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        // As in a shell, what stands in single quotes is one argument.
+        for (index, piece) in arguments.split('\'').enumerate() {
+            if index % 2 == 0 {
+                command.args(piece.split_whitespace())
+            } else {
+                command.arg(piece)
+            };
+        }
+        command.current_dir(self.0.path());
         command
     }
 

@@ -1,0 +1,173 @@
+//! What a figure shows, and how.
+
+use std::ops::RangeInclusive;
+
+use ridge_basis_basis::Span;
+use ridge_basis_plot::{Figure, Panel, Size};
+
+use crate::error::Error;
+
+/// The millimetres of height that the first panel needs with its legend and axis, and that each other adds.
+const FIRST_PANEL: f64 = 55.0;
+const FURTHER_PANEL: f64 = 20.0;
+/// The width over the height of a small panel with its labels.
+const PANEL_SHAPE: f64 = 1.3;
+
+/// What a panel of a fit's figure shows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PanelKind {
+    /// The rows, the curve and its bands. With several x columns, observed against fitted, or for two the maps.
+    Fit,
+    /// What the curve leaves of each row.
+    Residuals,
+    /// The weights of a given basis.
+    Coefficients,
+    /// The slope of the curve.
+    Derivative,
+    /// The trend, and the cycle if there is one. For the automatic fit of several x columns, the effect of each.
+    Parts,
+}
+
+ridge_basis_basis::names!(PanelKind, "a panel", {
+    Fit => "fit", Residuals => "residuals", Coefficients => "coefficients", Derivative => "derivative", Parts => "parts"
+});
+
+/// How an axis is divided.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AxisScale {
+    /// In equal steps.
+    Linear,
+    /// In equal ratios. A y that is not above zero is a gap.
+    Log,
+}
+
+ridge_basis_basis::names!(AxisScale, "an axis", { Linear => "linear", Log => "log" });
+
+/// The words, size, ranges and panels of a fit's figure. Whatever is left out follows the fit.
+///
+/// What is set for y applies to the [`PanelKind::Fit`], or to the first panel if there is none.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[must_use]
+pub struct View {
+    title: String,
+    size: Option<Size>,
+    panels: Vec<PanelKind>,
+    pub(super) x: AxisView,
+    pub(super) y: AxisView,
+}
+
+/// What is set for one axis.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(super) struct AxisView {
+    pub(super) label: Option<String>,
+    pub(super) range: Option<RangeInclusive<f64>>,
+    pub(super) scale: Option<AxisScale>,
+}
+
+impl AxisView {
+    /// The range, ascending.
+    pub(super) fn span(&self) -> Option<Span> {
+        self.range.as_ref().map(|range| Span::of([*range.start(), *range.end()]))
+    }
+}
+
+impl View {
+    /// The default figure.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A heading above all panels.
+    pub fn title(self, text: impl Into<String>) -> Self {
+        Self { title: text.into(), ..self }
+    }
+
+    /// The size in print. Unless the panels are given, those that have no room are left out.
+    pub fn size(self, size: Size) -> Self {
+        Self { size: Some(size), ..self }
+    }
+
+    /// Exactly these panels, in this order.
+    pub fn panels(self, panels: impl IntoIterator<Item = PanelKind>) -> Self {
+        Self { panels: panels.into_iter().collect(), ..self }
+    }
+
+    /// The label of the x axis.
+    pub fn x_label(mut self, text: impl Into<String>) -> Self {
+        self.x.label = Some(text.into());
+        self
+    }
+
+    /// The label of the y axis.
+    pub fn y_label(mut self, text: impl Into<String>) -> Self {
+        self.y.label = Some(text.into());
+        self
+    }
+
+    /// The x that is shown: a detail, or a forecast beyond the data. A descending range reverses the axis.
+    pub fn x_range(mut self, range: RangeInclusive<f64>) -> Self {
+        self.x.range = Some(range);
+        self
+    }
+
+    /// The y that is shown. A descending range reverses the axis.
+    pub fn y_range(mut self, range: RangeInclusive<f64>) -> Self {
+        self.y.range = Some(range);
+        self
+    }
+
+    /// How the x axis is divided.
+    pub fn x_axis(mut self, scale: AxisScale) -> Self {
+        self.x.scale = Some(scale);
+        self
+    }
+
+    /// How the y axis is divided.
+    pub fn y_axis(mut self, scale: AxisScale) -> Self {
+        self.y.scale = Some(scale);
+        self
+    }
+
+    /// The panels that were asked for, or else the `usual` ones that have room in a stack.
+    pub(super) fn stack_of(&self, usual: &[PanelKind]) -> Vec<PanelKind> {
+        let mut room = self.size.map_or(f64::INFINITY, |size| size.height() - FIRST_PANEL);
+        let fits = |kind: &&PanelKind| {
+            room -= match kind {
+                PanelKind::Fit => return true,
+                PanelKind::Parts => 2.0 * FURTHER_PANEL,
+                _ => FURTHER_PANEL,
+            };
+            room >= 0.0
+        };
+        self.panels_or(usual.iter().take_while(fits).copied().collect())
+    }
+
+    pub(super) fn panels_or(&self, usual: Vec<PanelKind>) -> Vec<PanelKind> {
+        if self.panels.is_empty() { usual } else { self.panels.clone() }
+    }
+
+    /// Panels in rows: of a length that suits the size, or else the `usual` one.
+    pub(super) fn grid<'a>(&self, panels: Vec<Panel<'a>>, usual: usize) -> Figure<'a> {
+        let across =
+            |size: Size| (panels.len() as f64 * size.width() / size.height() / PANEL_SHAPE).sqrt().round();
+        let across = self.size.map_or(usual, |size| across(size) as usize);
+        Figure::grid(panels, across)
+    }
+
+    /// Gives a figure the title and the size.
+    pub(super) fn finish<'a>(&self, figure: Figure<'a>) -> Figure<'a> {
+        let figure = if self.title.is_empty() { figure } else { figure.title(&self.title) };
+        self.size.into_iter().fold(figure, Figure::size)
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        self.x.range.iter().try_for_each(|range| Error::check_range("x-range", range))?;
+        self.y.range.iter().try_for_each(|range| Error::check_range("y-range", range))?;
+        match self.y.span().filter(|span| span.low <= 0.0 && self.y.scale == Some(AxisScale::Log)) {
+            Some(span) => Err(Error::out_of_range("y-range", "above zero on a log axis", span.low)),
+            None => Ok(()),
+        }
+    }
+}
