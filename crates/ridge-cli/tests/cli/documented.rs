@@ -31,7 +31,7 @@ fn every_documented_command_runs_and_prints_what_is_shown() {
         let text = std::fs::read_to_string(&page).unwrap();
         for line in text.lines().filter_map(|line| line.strip_prefix("ridge ")) {
             let (printed, _) = folder.run(line.split('#').next().unwrap());
-            if line.contains("mauna-loa.png") {
+            if line.contains("mauna-loa.svg") {
                 assert!(text.contains(&format!("```text\n{printed}```")), "{printed}");
             } else if page.ends_with("recipes.md") {
                 let after = text.split_once(line).unwrap().1;
