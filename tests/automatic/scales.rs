@@ -2,6 +2,7 @@
 
 use ridge_basis::{Fit, Model, Noise, Span};
 
+use crate::known::{normal, places};
 use crate::{assert_within, fitted, worst_error};
 
 #[test]
@@ -104,7 +105,9 @@ fn a_drug_level_over_eleven_times_has_its_peak() {
 
 #[test]
 fn growth_under_constant_noise_reports_that_noise() {
-    let model = fitted(Fit::new(), "steep exponential");
+    let (x, mut random) = (places(100), fastrand::Rng::with_seed(1));
+    let t: Vec<_> = x.iter().map(|x| (5.0 * x).exp() + 0.02 * normal(&mut random)).collect();
+    let model = ridge_basis::fit(&x, &t).unwrap();
     assert!(model.log_y() && model.noise() == Noise::Constant.into(), "{:?}", model.noise());
-    assert_within(model.noise_sd(), 0.02, 0.008);
+    assert_within(model.noise_sd(), 0.02, 0.004);
 }

@@ -11,6 +11,8 @@ const STRETCHES: usize = 64;
 const SMOOTH_TERMS: usize = 4;
 /// How long a patch may be beside the finest scale of a function that it must hold.
 const HOLDS: f64 = 2.5;
+/// Patches limit the functions about them, which is worth it only if at most this share of the rows is left.
+const WORTHWHILE: f64 = 0.85;
 
 /// The rows, with every stretch on which they show no detail made one patch.
 ///
@@ -44,6 +46,10 @@ pub(super) fn condense(
         // One that bends is halved.
         let longest = leaf.rows.span().length() * if leaf.bends { 0.7 } else { 1.0 };
         push_graded(&mut patches, leaf.rows, leaf.panel.as_deref(), room, longest);
+    }
+    if patches.nodes().len() as f64 > WORTHWHILE * rows.count() as f64 {
+        patches = Patches::new(frame, correlation);
+        patches.push_points(rows);
     }
     patches
 }
