@@ -80,7 +80,7 @@ fn a_missing_viewer_costs_no_result() {
     let folder = Folder::new();
     let show = |arguments: &str| {
         let mut command = folder.command(&format!("{arguments} --show"));
-        command.env_clear().env("PATH", folder.path("")).env("TMPDIR", folder.path("")).output().unwrap()
+        command.env("PATH", folder.path("")).env("TMPDIR", folder.path("")).output().unwrap()
     };
     for arguments in ["fit sine.csv", "scan sine.csv --over degree", "gauss sine.csv 9"] {
         let output = show(arguments);
