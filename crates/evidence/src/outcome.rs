@@ -43,6 +43,13 @@ impl<B> Outcome<B> {
         Outcome { curve: curve.map(convert), warp, noise, spans, tuning, set_aside }
     }
 
+    /// Records whether an automatic fit's noise was given, and its β if it is plain.
+    pub(crate) fn state_precision(&mut self, data: &Data, is_given: bool) {
+        let beta = if data.known_noise().is_some() { 1.0 } else { self.noise.sd.powi(-2) };
+        self.tuning.noise_is_given = is_given;
+        self.tuning.beta = self.noise.is_plain().then_some(beta);
+    }
+
     /// Completes a fit to working rows, whose `tuning` is still in their units. `rows` are the user's.
     pub(crate) fn new(
         curve: Mixture<B>,

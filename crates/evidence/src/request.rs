@@ -26,11 +26,6 @@ impl Request {
         self.noise.is_some_and(|noises| noises.contains(noise))
     }
 
-    /// Whether the automatic fit may set wild rows aside.
-    pub(crate) fn may_set_aside(&self) -> bool {
-        self.noise.is_none() || self.asks(Noise::Robust)
-    }
-
     /// Whether it leaves the rows as they are.
     pub fn is_plain(&self) -> bool {
         self.noise.is_none_or(Noises::is_plain) && self.log_x != Some(true) && self.log_y != Some(true)

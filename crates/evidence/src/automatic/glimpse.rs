@@ -10,12 +10,11 @@ use ridge_basis_ridge::{Frame, Rows};
 
 use super::condense::is_smooth;
 use super::constants::{FEWEST_REPEATS, GLIMPSE, LONG};
-use super::hypothesis::{Hypothesis, Setting};
+use super::hypothesis::{Hypothesis, Setting, first_verdict};
 use super::periodogram::{self, is_harmonic};
 use super::sampling::Sampling;
 use super::search::{Outset, search};
 use crate::noise::recipe::Readings;
-use crate::noise::wild::Verdict;
 
 /// Where in the rows a stretch is looked at.
 const PLACES: [f64; 5] = [0.5, 0.3, 0.7, 0.1, 0.9];
@@ -49,11 +48,7 @@ fn from_stretch(whole: &Setting, rows: Rows) -> Option<Outset> {
     let length = rows.span().length();
     let fits = |period: &f64| FEWEST_REPEATS * period < length;
     let given: Option<Vec<_>> = whole.periods.map(|periods| periods.iter().copied().filter(fits).collect());
-    let first = if whole.request.may_set_aside() {
-        Verdict::first(rows, whole.readings.resolution)
-    } else {
-        Verdict::default()
-    };
+    let first = first_verdict(whole.request, rows, whole.readings.resolution);
     let setting = Setting {
         readings: Readings { rows, first, ..whole.readings },
         request: whole.request,

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use ridge_basis_basis::{Span, Warp};
-use ridge_basis_ridge::{Correlation, Frame};
+use ridge_basis_ridge::{Correlation, Frame, Rows};
 
 use super::constants::{
     AGAINST_CORRELATION, AGAINST_POWER, AGAINST_SHIFT, AGAINST_VARYING, AGAINST_WARP, CLOSED_REPEATS,
@@ -21,6 +21,8 @@ use crate::noise::kinds::{Noise, Noises};
 use crate::noise::logarithm::Size;
 use crate::noise::recipe::{Readings, Recipe};
 use crate::noise::stack::NoiseStack;
+use crate::noise::ties::Resolution;
+use crate::noise::wild::Verdict;
 use crate::request::{Request, spacing_of};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -58,6 +60,12 @@ pub(super) struct Setting<'a> {
     pub(super) sampling: Sampling,
     /// The scales of x that may be tried.
     pub(super) warps: Vec<Warped>,
+}
+
+/// The rows that are wild before any curve is fitted, unless `request` keeps every row.
+pub(super) fn first_verdict(request: Request, rows: Rows, resolution: Resolution) -> Verdict {
+    let may_set_aside = request.noise.is_none() || request.asks(Noise::Robust);
+    if may_set_aside { Verdict::first(rows, resolution) } else { Verdict::default() }
 }
 
 /// A scale of x, with the rows' x on it once it has been tried.

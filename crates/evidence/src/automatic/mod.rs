@@ -31,7 +31,7 @@ pub use member::{Average, Member};
 use ridge_basis_basis::{Family, Joined, Span, Warp};
 use ridge_basis_ridge::{Data, Frame, Mixture, Patches, Sorted, Unseen};
 
-use self::hypothesis::{Setting, Warped};
+use self::hypothesis::{Setting, Warped, first_verdict};
 use self::sampling::Sampling;
 use self::settle::Settled;
 use crate::error::{Error, positive};
@@ -39,7 +39,6 @@ use crate::noise::model::NoiseModel;
 use crate::noise::recipe::Readings;
 use crate::noise::stack::CurveAtRows;
 use crate::noise::ties::{Resolution, copies};
-use crate::noise::wild::Verdict;
 use crate::outcome::{Outcome, SetAside};
 use crate::request::Request;
 use crate::tune::shape::span_of;
@@ -83,7 +82,7 @@ pub fn fit(
     if known_sd.is_none() && data.t_span().length() == 0.0 {
         return constant(data, &sorted);
     }
-    let first = if request.may_set_aside() { Verdict::first(rows, resolution) } else { Verdict::default() };
+    let first = first_verdict(request, rows, resolution);
     let readings =
         Readings { rows, ordered: true, has_error_bars: data.has_own_errors(), known_sd, resolution, first };
     let warps = request.warp().map_or_else(|| warps(rows.x), |warp| vec![warp]);
@@ -115,9 +114,7 @@ pub fn fit(
     );
     outcome.warp = hypothesis.warp.map(|index| setting.warps[index].warp);
     outcome.set_aside = SetAside { copies: copies.len(), ..SetAside::among_sorted(data, rows, &noise) };
-    outcome.tuning.noise_is_given = known_sd.is_some();
-    outcome.tuning.beta =
-        outcome.noise.is_plain().then(|| if data.known_noise().is_some() { 1.0 } else { noise_sd.powi(-2) });
+    outcome.state_precision(data, known_sd.is_some());
     Ok((outcome, Automatic { average, findings }))
 }
 

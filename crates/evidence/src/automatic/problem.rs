@@ -182,8 +182,10 @@ impl Problem {
 fn narrowest(patches: &Patches, usual: f64, rows: f64) -> f64 {
     let spans = || patches.list().iter().map(|patch| patch.span);
     let single: Vec<_> = spans().filter(|span| span.length() == 0.0).map(|span| span.low).collect();
+    if single.len() == patches.list().len() {
+        return usual;
+    }
     match spacing_of(&single) {
-        Some(_) if single.len() == patches.list().len() => usual,
         Some(spacing) => usual.min(rows * spacing),
         None => spans()
             .map(Span::length)

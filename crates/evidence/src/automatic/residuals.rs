@@ -115,31 +115,35 @@ impl<'a> Residuals<'a> {
         column.resize(equations.len(), 0.0);
         values(&patches.nodes()[equations.clone()], column);
         patches.mix(near, column, &mut 0.0);
-        let (mut quality, mut sparsity) = (0.0, 0.0);
-        let (residuals, leverages) =
-            (&self.fitted.residuals[equations.clone()], &self.fitted.leverages[equations.clone()]);
-        for ((entry, residual), leverage) in column.iter().zip(residuals).zip(leverages) {
-            quality += entry * residual;
-            sparsity += entry * entry * (1.0 - leverage).max(LEAST_FREEDOM);
-        }
+        let (quality, sparsity) = self.quality_and_sparsity(equations.clone(), column);
         self.trial(equations, quality, sparsity)
     }
 
     /// Lays a wave over the residuals. `values` fills in its value at some points.
     pub(super) fn carrier(&self, values: impl FnOnce(&[f64], &mut [f64])) -> Carrier<'_> {
-        let (patches, FittedEquations { residuals, leverages }) = (&self.problem.patches, &self.fitted);
-        let mut column = vec![0.0; residuals.len()];
+        let patches = &self.problem.patches;
+        let mut column = vec![0.0; patches.nodes().len()];
         values(patches.nodes(), &mut column);
         patches.mix(0..patches.list().len(), &mut column, &mut 0.0);
         let cell = |patch: &Patch| {
-            let (mut quality, mut sparsity) = (0.0, 0.0);
-            for equation in patch.equations.clone() {
-                quality += column[equation] * residuals[equation];
-                sparsity += column[equation].powi(2) * (1.0 - leverages[equation]).max(LEAST_FREEDOM);
-            }
+            let own = patch.equations.clone();
+            let (quality, sparsity) = self.quality_and_sparsity(own.clone(), &column[own]);
             Cell { x: patch.span.at(0.5), equation: patch.equations.start, quality, sparsity }
         };
         Carrier { fit: self, cells: patches.list().iter().map(cell).collect() }
+    }
+
+    /// Those of a function with these `entries` in some equations.
+    #[inline]
+    fn quality_and_sparsity(&self, equations: Range<usize>, entries: &[f64]) -> (f64, f64) {
+        let (mut quality, mut sparsity) = (0.0, 0.0);
+        let (residuals, leverages) =
+            (&self.fitted.residuals[equations.clone()], &self.fitted.leverages[equations]);
+        for ((entry, residual), leverage) in entries.iter().zip(residuals).zip(leverages) {
+            quality += entry * residual;
+            sparsity += entry * entry * (1.0 - leverage).max(LEAST_FREEDOM);
+        }
+        (quality, sparsity)
     }
 
     fn trial(&self, equations: Range<usize>, quality: f64, sparsity: f64) -> Option<Trial> {

@@ -70,11 +70,8 @@ pub fn fit(data: &Data, request: Request, interactions: bool) -> Result<(Outcome
     let effects = Effects::of(&best, &columns, all.x.view());
     let mut outcome = best.outcome;
     outcome.set_aside.copies = data.rows() - all.places.len();
-    let (tuning, noise) = (&mut outcome.tuning, &outcome.noise);
-    tuning.stop = if noise.sd > 0.0 { Stop::Averaged } else { Stop::NoNoise };
-    tuning.noise_is_given = known_sd.is_some();
-    tuning.beta =
-        noise.is_plain().then(|| if data.known_noise().is_some() { 1.0 } else { noise.sd.powi(-2) });
+    outcome.tuning.stop = if outcome.noise.sd > 0.0 { Stop::Averaged } else { Stop::NoNoise };
+    outcome.state_precision(data, known_sd.is_some());
     Ok((outcome, effects))
 }
 

@@ -34,7 +34,7 @@ impl Graded {
         let everywhere = problem.longest_patch() / 2.0;
         while grid.width() < 0.999 * everywhere {
             rungs.push(grid.with_places(problem.places_on_patches(&grid, served..=2.0 * grid.width())));
-            // Rungs share some patches, since one that borders on longer ones cannot reach its ends.
+            // The next rung also takes the longest patches of this one, which may not reach their ends.
             (served, grid) = (grid.width(), problem.grid(2.0 * grid.width(), OVERLAP));
         }
         rungs.push(grid.with_places(problem.places(&grid)));
