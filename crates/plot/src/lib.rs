@@ -28,6 +28,7 @@
 
 mod axis;
 mod color;
+mod contour;
 mod error;
 mod figure;
 mod font;

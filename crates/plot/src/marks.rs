@@ -26,7 +26,7 @@ fn draw_layer(svg: &mut Svg, layer: &Layer, frame: &Frame) {
         Shape::Line => line(svg, layer, frame),
         Shape::Band => band(svg, layer, frame),
         Shape::Vertical(_) | Shape::Horizontal(_) => {
-            polyline(svg, layer, frame, &reference_line(layer.shape, frame));
+            polyline(svg, pen(layer), frame, &reference_line(layer.shape, frame));
         }
         Shape::Points | Shape::Mark | Shape::ErrorBars | Shape::Stems if count > FEW => {
             cloud(svg, layer, frame)
@@ -37,9 +37,8 @@ fn draw_layer(svg: &mut Svg, layer: &Layer, frame: &Frame) {
         Shape::ErrorBars | Shape::Stems => bars(svg, layer, frame),
     }
     if layer.shape == Shape::Stems {
-        let mut baseline = Path::default();
-        frame.clip_line(&reference_line(Shape::Horizontal(0.0), frame)).iter().for_each(|p| baseline.line(p));
-        svg.stroke(&baseline, Pen { color: Color::Muted, width: 0.5, opacity: 1.0, style: Style::Round });
+        let thin = Pen { color: Color::Muted, width: 0.5, opacity: 1.0, style: Style::Round };
+        polyline(svg, thin, frame, &reference_line(Shape::Horizontal(0.0), frame));
         if count <= UNCROWDED {
             dots(svg, &tips(layer, frame), Pen { width: dot_size(2 * count), ..pen(layer) });
         }
@@ -59,10 +58,7 @@ pub(crate) fn swatch(svg: &mut Svg, layer: &Layer, [x, y]: Point) {
         Shape::Line | Shape::Vertical(_) | Shape::Horizontal(_) => {
             svg.stroke(&Path::through(&[[left, y], [right, y]]), pen);
         }
-        Shape::Band => {
-            let corners = [[left, top], [right, top], [right, bottom], [left, bottom]];
-            svg.fill(&Path::through(&corners), pen.color, pen.opacity);
-        }
+        Shape::Band => svg.fill(&Path::rectangle([left, top], [right, bottom]), pen.color.hex(), pen.opacity),
     }
 }
 
@@ -152,15 +148,15 @@ fn cloud(svg: &mut Svg, layer: &Layer, frame: &Frame) {
 
 fn line(svg: &mut Svg, layer: &Layer, frame: &Frame) {
     match thin::line(&layer.rows, frame) {
-        Some(vertices) => polyline(svg, layer, frame, &vertices),
+        Some(vertices) => polyline(svg, pen(layer), frame, &vertices),
         None => cloud(svg, layer, frame),
     }
 }
 
-fn polyline(svg: &mut Svg, layer: &Layer, frame: &Frame, vertices: &[Point]) {
+fn polyline(svg: &mut Svg, pen: Pen, frame: &Frame, vertices: &[Point]) {
     let mut path = Path::default();
     frame.clip_line(vertices).iter().for_each(|piece| path.line(piece));
-    svg.stroke(&path, pen(layer));
+    svg.stroke(&path, pen);
 }
 
 fn band(svg: &mut Svg, layer: &Layer, frame: &Frame) {
@@ -170,5 +166,5 @@ fn band(svg: &mut Svg, layer: &Layer, frame: &Frame) {
         let back = piece.iter().rev().map(|span| [span.x, span.base]);
         path.line(&frame.clip_polygon(&there.chain(back).collect::<Vec<_>>()));
     }
-    svg.fill(&path, layer.color, pen(layer).opacity);
+    svg.fill(&path, layer.color.hex(), pen(layer).opacity);
 }

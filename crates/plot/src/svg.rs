@@ -27,6 +27,10 @@ impl Path {
         path
     }
 
+    pub(crate) fn rectangle([left, top]: Point, [right, bottom]: Point) -> Self {
+        Self::through(&[[left, top], [right, top], [right, bottom], [left, bottom]])
+    }
+
     /// Adds a piece. A single point shows as a dot under a round pen.
     pub(crate) fn line(&mut self, points: &[Point]) {
         for (i, &[x, y]) in points.iter().enumerate() {
@@ -35,11 +39,6 @@ impl Path {
         if points.len() == 1 {
             self.0 += "v0";
         }
-    }
-
-    pub(crate) fn rectangle(&mut self, [x, y]: Point, size: [f64; 2]) {
-        let [width, height] = size.map(round);
-        self.0 += &format!("M{} {}h{width}v{height}h-{width}", round(x), round(y));
     }
 
     pub(crate) fn upright(&mut self, [x, y]: Point, length: f64) {
@@ -90,17 +89,10 @@ impl Svg {
         ));
     }
 
-    pub(crate) fn fill(&mut self, Path(path): &Path, color: Color, opacity: f64) {
+    pub(crate) fn fill(&mut self, Path(path): &Path, color: &str, opacity: f64) {
         if !path.is_empty() {
-            let (color, opacity) = (color.hex(), round(opacity));
+            let opacity = round(opacity);
             self.element(&format!(r#"<path fill="{color}" fill-opacity="{opacity}" d="{path}"/>"#));
-        }
-    }
-
-    /// Fills rectangles that meet others, with no seam between them.
-    pub(crate) fn tiles(&mut self, Path(path): &Path, color: &str) {
-        if !path.is_empty() {
-            self.element(&format!(r#"<path fill="{color}" shape-rendering="crispEdges" d="{path}"/>"#));
         }
     }
 

@@ -6,6 +6,9 @@ use resvg::usvg::{self, fontdb};
 
 use crate::font;
 
+/// What the name of a font with no serifs holds, the surest sign first.
+const SANS_NAMES: [&str; 2] = ["Sans", "Gothic"];
+
 pub(crate) fn tree(svg: &str) -> Result<usvg::Tree, usvg::Error> {
     let is_bundled = svg.chars().all(|c| c.is_ascii() || font::is_bundled(c));
     let fonts = usvg::FontdbResolver::new(move || fonts(!is_bundled));
@@ -19,11 +22,11 @@ fn fonts(with_system: bool) -> fontdb::Database {
     if with_system {
         let mut system = fontdb::Database::new();
         system.load_system_fonts();
-        // A missing glyph comes from the first face that has it, so regular sans faces go first.
+        // A label with a missing glyph is set in the first face that has it, so those most like ours go first.
         let mut faces: Vec<_> = system.faces().collect();
         faces.sort_by_key(|face| {
-            let is_sans = ["Sans", "Gothic"].iter().any(|name| face.post_script_name.contains(name));
-            (face.style != fontdb::Style::Normal, face.weight.0.abs_diff(400), !is_sans)
+            let lacks = SANS_NAMES.map(|name| !face.post_script_name.contains(name));
+            (face.style != fontdb::Style::Normal, face.weight.0.abs_diff(400), face.monospaced, lacks)
         });
         for face in faces {
             fonts.push_face_info(face.clone());

@@ -23,13 +23,15 @@ pub use questions::peaks::{Extremes, Peak, PeakTable};
 pub use questions::predict::Prediction;
 pub use questions::warning::Warning;
 #[cfg(feature = "io")]
-pub use report::analysis::{Analysis, Labelled};
+pub use report::analysis::Analysis;
 #[cfg(feature = "io")]
 pub use report::answer::{Answer, Query, Question};
 #[cfg(feature = "io")]
 pub use report::batch::Batch;
 #[cfg(feature = "plot")]
 pub use report::figures;
+#[cfg(feature = "io")]
+pub use report::labelled::Labelled;
 #[cfg(feature = "io")]
 pub use report::results::Results;
 pub use ridge_basis_basis::{

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use ridge_basis::Over;
 
 use crate::figure::FigureFlags;
-use crate::flags::{COMMON, InputFlags, ModelFlags, PRML, one_of};
-use crate::output::OutputFlags;
+use crate::flags::{InputFlags, ModelFlags, PRML, one_of};
+use crate::help;
+use crate::output::{OUTPUT, OutputFlags};
 use crate::question::QuestionFlags;
 
 /// Fit a curve with honest error bands to a spreadsheet or a text table.
@@ -15,7 +16,6 @@ use crate::question::QuestionFlags;
 #[command(
     name = "ridge",
     version,
-    max_term_width = 110,
     after_help = "\
 Examples:
   ridge fit data.xlsx --plot fit.png           the automatic fit, with a picture
@@ -28,15 +28,20 @@ pub(crate) struct Cli {
     pub(crate) command: Command,
 }
 
+impl Cli {
+    /// Its definition, with the help that users see.
+    pub(crate) fn with_help() -> clap::Command {
+        help::shortened(Self::command())
+    }
+}
+
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Fit the curves in one file or several, and report the result or answer a question
     #[command(after_help = "\
 Examples:
-  ridge fit data.xlsx --plot fit.png --out fit.xlsx
+  ridge fit data.xlsx --plot fit.pdf --size 85x60 --out fit.xlsx
   ridge fit data.csv -x time -y signal --sigma error --save model.json
-  ridge fit data.csv --plot figure.pdf --size 85x60 --y-label Signal
-  ridge fit table.csv -x 1-10 -y target --basis auto
   ridge fit spectra.csv -y 2-40 --peaks --out peaks.xlsx
   ridge fit assay.csv --by run --shape increasing --solve 0.35 --readings 3")]
     Fit(Box<FitArgs>),
@@ -98,10 +103,10 @@ pub(crate) struct FitArgs {
     #[arg(long, value_name = "N", default_value_t = 0, requires = "samples", help_heading = PRML)]
     pub(crate) seed: u64,
     /// Save the model, for `ridge predict`; - prints it
-    #[arg(long, value_name = "FILE", help_heading = COMMON)]
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
     pub(crate) save: Option<PathBuf>,
     /// Report how long reading, fitting and checking took
-    #[arg(long, conflicts_with = "question", help_heading = COMMON)]
+    #[arg(long, conflicts_with = "question", help_heading = OUTPUT)]
     pub(crate) timings: bool,
 }
 

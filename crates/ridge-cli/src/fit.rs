@@ -11,14 +11,13 @@ use serde_json::{Value, json};
 use crate::args::FitArgs;
 use crate::console::{busy, counting, print, warn};
 use crate::failure::Failure;
-use crate::output::OutputFlags;
 
 pub(crate) fn run(args: &FitArgs) -> Result<(), Failure> {
     let inputs: Vec<_> = args.files.iter().chain(&args.question.at_file).map(PathBuf::as_path).collect();
     if inputs.iter().filter(|&&path| path == Path::new("-")).count() > 1 {
         return Err(Failure::Usage("standard input can be read only once".into()));
     }
-    args.question.check(&args.output)?;
+    args.question.check(&args.output.figure)?;
     args.output.check(&inputs, args.save.as_deref(), args.timings)?;
 
     let start = Instant::now();
@@ -57,12 +56,12 @@ fn answer(args: &FitArgs, mut batch: Batch, warnings: Vec<String>) -> Result<(),
         curves[0],
         args.question.at_file.as_deref(),
         &args.input.dialect(),
-        &args.output.view,
+        &args.output.figure,
     )?;
     let mut answer = busy("answering", || Answer::of(&curves, &query))?;
     answer.warnings.splice(..0, warnings.into_iter().chain(batch.warnings()));
     answer.failures.splice(..0, unfitted);
-    args.output.view.draw(&args.output.figure, batch.figure().answering(&query), curves[0], Some(&query))?;
+    args.output.draw(batch.figure(), curves[0], Some(&query))?;
     let printed =
         deliver(args, &batch, |path| answer.write_table(path), || args.output.print_answer(&answer));
     warn(&answer.warnings);
@@ -70,19 +69,20 @@ fn answer(args: &FitArgs, mut batch: Batch, warnings: Vec<String>) -> Result<(),
 }
 
 fn report(args: &FitArgs, batch: &Batch, reading: f64) -> Result<(), Failure> {
-    let OutputFlags { figure, view, .. } = &args.output;
-    match batch.only().filter(|_| figure.is_wanted() && view.layout.is_none()) {
+    let output = &args.output;
+    match batch.only().filter(|_| output.figure.is_wanted() && output.layout.is_none()) {
         Some(only) => {
-            let sampled = only.figure().samples(args.samples.unwrap_or(0), args.seed);
-            figure.deliver(sampled.view(view.view(figure, &only.fitted, None)?).draw()?)?;
+            let viewed = only.figure().view(output.view(&only.fitted, None)?);
+            let sampled = viewed.samples(args.samples.unwrap_or(0), args.seed);
+            output.figure.deliver(&busy("drawing", || sampled.draw())?)?;
         }
-        None => view.draw(figure, batch.figure(), &batch.analyses[0].fitted, None)?,
+        None => output.draw(batch.figure(), &batch.analyses[0].fitted, None)?,
     }
     let seconds =
         args.timings.then_some([reading, batch.fitting.as_secs_f64(), batch.checking.as_secs_f64()]);
     let print_report = || match batch.only() {
-        _ if args.output.is_table_printed() => Ok(batch.write_table("-")?),
-        _ if args.output.json => print_json(batch, seconds),
+        _ if output.is_table_printed() => Ok(batch.write_table("-")?),
+        _ if output.json => print_json(batch, seconds),
         Some(only) => print_words(only, seconds),
         None => print(|out| {
             batch.summary().write_csv(out)?;

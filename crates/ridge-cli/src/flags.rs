@@ -10,27 +10,26 @@ use ridge_basis::{BasisKind, Beta, Bias, Fit, Level, Monotone, Noise, Noises, Se
 
 use crate::failure::Failure;
 
-/// The headings of the help that gather flags from several groups.
-pub(crate) const COMMON: &str = "Common";
+/// A heading of the help that gathers flags from several groups.
 pub(crate) const PRML: &str = "Bases and precisions (PRML chapter 3)";
 
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Input")]
 pub(crate) struct InputFlags {
     /// The x columns, by position from 1, header or sheet letter, as in 1-6,9; or row
-    #[arg(short, value_name = "COLS", help_heading = COMMON)]
+    #[arg(short, value_name = "COLS")]
     pub(crate) x: Vec<String>,
     /// The x columns to read as factors though they hold numbers
     #[arg(long, value_name = "COLS")]
     factor: Vec<String>,
     /// The y column; for `fit`, a list gives a curve for each
-    #[arg(short, value_name = "COLS", help_heading = COMMON)]
+    #[arg(short, value_name = "COLS")]
     pub(crate) y: Option<String>,
     /// For `fit`, a curve for each name in this column
-    #[arg(long, value_name = "COL", help_heading = COMMON)]
+    #[arg(long, value_name = "COL")]
     by: Option<String>,
     /// The column of each row's standard deviation, up to a common factor
-    #[arg(long, value_name = "COL", help_heading = COMMON)]
+    #[arg(long, value_name = "COL")]
     pub(crate) sigma: Option<String>,
     /// Take those standard deviations exactly as given
     #[arg(long, requires = "sigma")]

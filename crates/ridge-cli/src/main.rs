@@ -6,6 +6,7 @@ mod failure;
 mod figure;
 mod fit;
 mod flags;
+mod help;
 mod others;
 mod output;
 mod predict;
@@ -14,12 +15,13 @@ mod typed;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::FromArgMatches;
 
 use crate::args::{Cli, Command};
 
 fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let Cli { command } =
+        Cli::from_arg_matches(&Cli::with_help().get_matches()).unwrap_or_else(|error| error.exit());
     // The lab script's arguments have no flags to name.
     let reword = if matches!(command, Command::Gauss(_)) { ToString::to_string } else { typed::message };
     let outcome = match command {

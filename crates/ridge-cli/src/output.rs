@@ -3,26 +3,34 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use ridge_basis::Answer;
-use ridge_basis::io::{TableFormat, check_output, is_standard_output};
+use ridge_basis::figures::{Layout, Overview, PanelKind, View};
+use ridge_basis::io::{Kind, TableFormat, check_output, is_standard_output};
+use ridge_basis::{Answer, Labelled, Query};
 
 use crate::console::{busy, print};
 use crate::failure::Failure;
-use crate::figure::{FigureFlags, ViewFlags};
-use crate::flags::COMMON;
+use crate::figure::FigureFlags;
+use crate::flags::one_of;
+
+/// The heading of these flags in the help.
+pub(crate) const OUTPUT: &str = "Output";
 
 /// Where the results of `fit` and `predict` go.
 #[derive(Args)]
 pub(crate) struct OutputFlags {
     #[command(flatten)]
     pub(crate) figure: FigureFlags,
-    #[command(flatten)]
-    pub(crate) view: ViewFlags,
+    /// Any of fit, residuals, coefficients, derivative and parts
+    #[arg(long, value_name = "LIST", requires = "figure", value_delimiter = ',', hide_possible_values = true, value_parser = one_of::<PanelKind>(PanelKind::NAMES))]
+    panels: Vec<PanelKind>,
+    /// How many curves are arranged
+    #[arg(long, value_name = "HOW", requires = "figure", value_parser = one_of::<Layout>(Layout::NAMES))]
+    pub(crate) layout: Option<Layout>,
     /// Print the report or the answer as JSON
-    #[arg(long, help_heading = COMMON)]
+    #[arg(long, help_heading = OUTPUT)]
     pub(crate) json: bool,
     /// Write the answer, or else each row with its fit, as .csv or .xlsx; - prints it
-    #[arg(long, value_name = "FILE", help_heading = COMMON)]
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
     pub(crate) out: Option<PathBuf>,
 }
 
@@ -60,6 +68,29 @@ impl OutputFlags {
             }
         }
         Ok(())
+    }
+
+    /// The view of curves with the columns of `first`, or of their answer to a query.
+    pub(crate) fn view(&self, first: &Labelled, query: Option<&Query>) -> Result<View, Failure> {
+        let x = first.columns_asked(query.and_then(|query| query.effect))[0].kind;
+        let is_of_y = query.is_none_or(|query| query.derivative == 0 && query.effect.is_none());
+        let y = if is_of_y { first.y_column().kind } else { Kind::Number };
+        Ok(self.figure.view(x, y)?.panels(self.panels.iter().copied()))
+    }
+
+    /// Delivers the figure of some curves, if one is wanted.
+    pub(crate) fn draw<'a>(
+        &self,
+        overview: Overview<'a>,
+        first: &Labelled,
+        query: Option<&'a Query>,
+    ) -> Result<(), Failure> {
+        if !self.figure.is_wanted() {
+            return Ok(());
+        }
+        let overview = query.into_iter().fold(overview.view(self.view(first, query)?), Overview::answering);
+        let overview = self.layout.into_iter().fold(overview, Overview::layout);
+        self.figure.deliver(&busy("drawing", || overview.draw())?)
     }
 
     /// Writes the table, if `--out` names a file.

@@ -21,14 +21,14 @@ pub(crate) fn run(args: &PredictArgs) -> Result<(), Failure> {
     if args.model == Path::new("-") && points == Some(&args.model) {
         return Err(Failure::Usage("the model and the points cannot both come from standard input".into()));
     }
-    args.question.check(output)?;
+    args.question.check(&output.figure)?;
     output.check(&Vec::from_iter(points.into_iter().chain([&*args.model])), None, false)?;
 
     let saved = busy("loading", || Labelled::load_all(&args.model))?;
     let curves = Vec::from_iter(&saved);
-    let query = args.question.query(curves[0], points, &args.input.options(), &output.view)?;
+    let query = args.question.query(curves[0], points, &args.input.options(), &output.figure)?;
     let answer = busy("answering", || Answer::of(&curves, &query))?;
-    output.view.draw(&output.figure, Overview::new(&curves).answering(&query), curves[0], Some(&query))?;
+    output.draw(Overview::new(&curves), curves[0], Some(&query))?;
     output.write_file(|path| answer.write_table(path))?;
     let printed = output.print_answer(&answer);
     warn(&answer.warnings);

@@ -8,9 +8,8 @@ use ridge_basis::{Extremes, Labelled, Level, Part, Query, Question};
 
 use crate::console::{busy, warn};
 use crate::failure::Failure;
-use crate::figure::ViewFlags;
+use crate::figure::FigureFlags;
 use crate::flags::{interval, level, one_of};
-use crate::output::OutputFlags;
 
 #[derive(Args)]
 #[command(next_help_heading = "Question", group = ArgGroup::new("question"))]
@@ -64,12 +63,11 @@ impl QuestionFlags {
     }
 
     /// Refuses a level or a range that would set nothing.
-    pub(crate) fn check(&self, output: &OutputFlags) -> Result<(), Failure> {
-        let has_figure = output.figure.is_wanted();
-        if output.view.x_range.is_some() && self.grid.is_none() && !has_figure {
-            return Err(Failure::Usage("--x-range applies only to --grid, --plot or --show".into()));
+    pub(crate) fn check(&self, figure: &FigureFlags) -> Result<(), Failure> {
+        if self.grid.is_none() {
+            figure.check_range()?;
         }
-        if self.level.is_some() && (self.peaks || self.dips) && !has_figure {
+        if self.level.is_some() && (self.peaks || self.dips) && !figure.is_wanted() {
             return Err(Failure::Usage(
                 "--level does not apply to a table of peaks, which has standard deviations".into(),
             ));
@@ -83,7 +81,7 @@ impl QuestionFlags {
         first: &Labelled,
         points: Option<&Path>,
         options: &ReadOptions,
-        view: &ViewFlags,
+        figure: &FigureFlags,
     ) -> Result<Query, Failure> {
         let derivative = self.derivative.unwrap_or(0);
         let (part, effect) =
@@ -108,7 +106,7 @@ impl QuestionFlags {
         let mut query = Query::new(question);
         (query.part, query.effect, query.derivative, query.level) = (part, effect, derivative, self.level());
         (query.readings, query.baseline) = (self.readings, self.baseline);
-        query.range = view.x_range(first, effect)?.filter(|_| self.grid.is_some());
+        query.range = figure.x_range(first.columns_asked(effect)[0].kind)?.filter(|_| self.grid.is_some());
         Ok(query)
     }
 }

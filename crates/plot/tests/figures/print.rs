@@ -43,6 +43,18 @@ fn a_pdf_embeds_its_font_and_says_what_each_glyph_is() {
     assert!(pdf.len() < 20_000);
 }
 
+/// `.ci/run` installs a font that has these characters.
+#[test]
+fn a_pdf_embeds_a_system_font_for_characters_that_ours_lacks() {
+    let mut system = resvg::usvg::fontdb::Database::new();
+    system.load_system_fonts();
+    let has_font = system.faces().any(|face| face.post_script_name.contains("CJK"));
+    let pdf = alone(plain()).title("温度 온도").to_pdf().unwrap();
+    let text = String::from_utf8_lossy(&pdf);
+    assert!(!has_font || ["/F1", "<6E29>", "<5EA6>", "<C628>"].iter().all(|part| text.contains(part)));
+    assert!(pdf.len() < 40_000);
+}
+
 #[test]
 fn a_zoom_draws_its_rows_as_if_there_were_no_others() {
     let x = grid(100_001);

@@ -9,8 +9,8 @@ use ridge_basis_basis::{Family, Span};
 use ridge_basis_io::Kind;
 use ridge_basis_ridge::Points;
 
-use super::analysis::Labelled;
 use super::batch::sort_out;
+use super::labelled::Labelled;
 use super::results::{Field, Results, add_notes};
 use crate::error::Error;
 use crate::questions::crossings::{Crossing, Inverse};
@@ -78,11 +78,15 @@ impl Query {
         self.range.as_ref().map(|range| Span::of([*range.start(), *range.end()]))
     }
 
+    /// Whether it asks about a derivative, a part or a baseline in place of the curve.
+    fn is_derived(&self) -> bool {
+        self.derivative > 0 || self.part != Part::Whole || self.baseline.is_some()
+    }
+
     fn check(&self) -> Result<(), Error> {
         self.range.iter().try_for_each(|range| Error::check_range("x-range", range))?;
-        let is_of_curve = self.derivative > 0 || self.part != Part::Whole || self.baseline.is_some();
         let (setting, basis) = match self.question {
-            _ if self.effect.is_some() && is_of_curve => {
+            _ if self.effect.is_some() && self.is_derived() => {
                 ("a column's effect", "a derivative, a baseline or a part of the curve")
             }
             _ if self.range.is_some() && !matches!(self.question, Question::Grid(_)) => {
@@ -172,6 +176,22 @@ impl Labelled {
         }
     }
 
+    /// The values that a query asks of a column's effect, and the effect there.
+    fn effect(&self, column: usize, query: &Query) -> Result<(Array2<f64>, Band), Error> {
+        let x = match query.question {
+            Question::At(ref x) if x.ncols() == 1 => x.column(0).to_owned(),
+            Question::Grid(count) => self.model.effect_grid(column, query.span(), count)?.into(),
+            _ => {
+                return Err(Error::NotApplicable {
+                    setting: "a column's effect",
+                    basis: "any question but its values",
+                });
+            }
+        };
+        let band = self.model.effect(column, &x)?;
+        Ok((x.insert_axis(Axis(1)), band))
+    }
+
     /// The part, derivative or baseline that a query is about.
     pub(super) fn band<'x>(&self, x: impl Points<'x>, query: &Query) -> Result<Band, Error> {
         let curve = self.model.part(query.part);
@@ -182,16 +202,15 @@ impl Labelled {
     }
 
     fn values(&self, x: &Array2<f64>, query: &Query) -> Result<Reply, Error> {
-        let (outside, results) =
-            if query.derivative > 0 || query.part != Part::Whole || query.baseline.is_some() {
-                let band = self.band(x, query)?;
-                (band.outside, band_columns(band, query.level))
-            } else {
-                let band = self.model.predict(x)?;
-                let intervals = band.interval_columns(query.level);
-                let moments = [("mean", band.mean), ("sd", band.sd), ("predictive_sd", band.predictive_sd)];
-                (band.outside, moments.into_iter().chain(intervals).collect())
-            };
+        let (outside, results) = if query.is_derived() {
+            let band = self.band(x, query)?;
+            (band.outside, band_columns(band, query.level))
+        } else {
+            let band = self.model.predict(x)?;
+            let intervals = band.interval_columns(query.level);
+            let moments = [("mean", band.mean), ("sd", band.sd), ("predictive_sd", band.predictive_sd)];
+            (band.outside, moments.into_iter().chain(intervals).collect())
+        };
         Ok(self.at_points(x, query, outside, results))
     }
 

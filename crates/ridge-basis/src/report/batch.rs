@@ -7,8 +7,9 @@ use rayon::prelude::*;
 use ridge_basis_io::Table;
 use serde_json::Value;
 
-use super::analysis::{Analysis, Labelled};
+use super::analysis::Analysis;
 use super::export::{MOST_POINTS, check_tables};
+use super::labelled::Labelled;
 use super::results::{Field, Results, add_notes};
 use crate::error::Error;
 use crate::questions::interval::Level;
@@ -75,6 +76,16 @@ impl<'a> Batch<'a> {
         settings: &Fit,
         absolute_sigma: bool,
         on_fitted: impl Fn(usize) + Sync,
+    ) -> Result<Self, Error> {
+        Self::fit_counting(tables, settings, absolute_sigma, &on_fitted)
+    }
+
+    // Not generic, so that it is compiled and optimised here, once.
+    fn fit_counting(
+        tables: &'a [Table],
+        settings: &Fit,
+        absolute_sigma: bool,
+        on_fitted: &(dyn Fn(usize) + Sync),
     ) -> Result<Self, Error> {
         let start = Instant::now();
         let rows_of = |table: &'a Table| {
@@ -154,11 +165,15 @@ impl<'a> Batch<'a> {
     /// # Errors
     /// As [`check_table`](Self::check_table), or the file cannot be written.
     pub fn write_table(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.write_table_to(path.as_ref())
+    }
+
+    fn write_table_to(&self, path: &Path) -> Result<(), Error> {
         if let Some(only) = self.only() {
             return only.write_table(path);
         }
         let rows = self.stack(Analysis::rows)?;
-        rows.save_or(path.as_ref(), |book| {
+        rows.save_or(path, |book| {
             book.add_table("Summary", &self.summary().columns())?;
             book.add_table("Fit", &rows.columns())?;
             if self.analyses.iter().all(|analysis| analysis.model().is_curve()) {

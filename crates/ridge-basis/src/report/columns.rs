@@ -1,17 +1,14 @@
-//! The x columns of a table by name: their levels, their terms, and which of them matter.
+//! The x columns of a table by name: their levels, and which of them matter.
 
 use std::fmt::Write;
 
-use ndarray::{Array2, Axis};
-use ridge_basis_basis::{Basis, Tabular, Term};
 use ridge_basis_evidence::table::Influence;
 use ridge_basis_io::Column;
 use serde_json::{Value, json};
 
-use super::analysis::Labelled;
-use super::answer::{Query, Question};
+use super::labelled::Labelled;
 use crate::error::Error;
-use crate::questions::curve::{Band, Part};
+use crate::questions::curve::Part;
 use crate::rounded::Rounded;
 
 /// The most columns that a report lists.
@@ -42,22 +39,6 @@ impl Labelled {
         effect.and_then(|column| self.x_columns().get(column..=column)).unwrap_or(self.x_columns())
     }
 
-    /// The values that a query asks of a column's effect, and the effect there.
-    pub(super) fn effect(&self, column: usize, query: &Query) -> Result<(Array2<f64>, Band), Error> {
-        let x = match query.question {
-            Question::At(ref x) if x.ncols() == 1 => x.column(0).to_owned(),
-            Question::Grid(count) => self.model.effect_grid(column, query.span(), count)?.into(),
-            _ => {
-                return Err(Error::NotApplicable {
-                    setting: "a column's effect",
-                    basis: "any question but its values",
-                });
-            }
-        };
-        let band = self.model.effect(column, &x)?;
-        Ok((x.insert_axis(Axis(1)), band))
-    }
-
     /// An error about a level, with its name.
     pub(super) fn named(&self, error: Error) -> Error {
         let Error::UnseenLevel { column, level } = error else { return error };
@@ -66,25 +47,6 @@ impl Labelled {
             Some(name) => Error::UnseenName { column: column.name.clone(), level: name.clone() },
             None => error,
         }
-    }
-
-    /// A name for each function of a table.
-    pub(super) fn names_of_terms(&self, basis: &Tabular) -> Vec<String> {
-        let of_term = |(term, _): (&Term, _)| {
-            let column = term.column().map(|column| &self.x_columns()[column]);
-            let name = column.map_or("the interactions", |column| &column.name);
-            let level = |&level: &usize| {
-                let own = column.and_then(|column| column.levels.get(level)).cloned();
-                format!("{name} = {}", own.unwrap_or_else(|| level.to_string()))
-            };
-            match term {
-                Term::Line(_) if self.model.is_automatic() => vec![format!("line in {name}")],
-                Term::Line(_) => vec![name.to_owned()],
-                Term::Levels(factor) => factor.levels.iter().map(level).collect(),
-                Term::Gaussians(own) => vec![format!("Gaussian in {name}"); own.count()],
-            }
-        };
-        basis.terms().flat_map(of_term).collect()
     }
 
     /// The columns of an automatic fit, the largest effect first, as lines of a report.

@@ -5,7 +5,6 @@ use std::fmt;
 use ridge_basis_basis::{Basis, Bias, Family};
 use ridge_basis_evidence::automatic::Period;
 use ridge_basis_evidence::{Link, Stop};
-use ridge_basis_ridge::Reading;
 
 use super::trend::Course;
 use crate::model::Model;
@@ -59,9 +58,7 @@ impl Model {
         }
         lines.push(("noise", self.describe_noise(place, length)));
         let wild = self.outliers().len();
-        lines.extend(
-            (wild > 0).then(|| (SET_ASIDE, format!("{wild} wild row{}", if wild == 1 { "" } else { "s" }))),
-        );
+        lines.extend((wild > 0).then(|| (SET_ASIDE, counted(wild, "wild row"))));
         if self.is_automatic() {
             return lines;
         }
@@ -109,31 +106,28 @@ impl Model {
 
     fn describe_basis(&self) -> String {
         let count = self.basis().count();
-        let plural = if count == 1 { "" } else { "s" };
         let functions = match self.basis() {
             Family::Gaussian(basis) => {
-                format!("{count} Gaussian{plural} of width {}", Rounded(basis.width(), 4))
+                format!("{} of width {}", counted(count, "Gaussian"), Rounded(basis.width(), 4))
             }
             Family::Sigmoid(basis) => {
-                format!("{count} sigmoid{plural} of scale {}", Rounded(basis.scale(), 4))
+                format!("{} of scale {}", counted(count, "sigmoid"), Rounded(basis.scale(), 4))
             }
             Family::Polynomial(_) => format!("a polynomial of degree {count}"),
             Family::Monomial(_) => format!("raw powers up to degree {count}"),
-            Family::Linear(_) => format!("linear in {count} column{plural}"),
+            Family::Linear(_) => format!("linear in {}", counted(count, "column")),
             Family::Tabular(basis) => {
-                let (columns, factors) = (basis.inputs(), self.factors().len());
-                let [several, several_factors] = [columns, factors].map(|count| count > 1);
+                let (columns, factors) = (counted(basis.inputs(), "column"), self.factors().len());
                 format!(
-                    "linear in {columns} column{}, of which {factors} {}",
-                    if several { "s" } else { "" },
-                    if several_factors { "are factors" } else { "is a factor" }
+                    "linear in {columns}, of which {factors} {}",
+                    if factors > 1 { "are factors" } else { "is a factor" }
                 )
             }
-            Family::Radial(basis) => format!("{count} Gaussian{plural} in {} columns", basis.inputs()),
+            Family::Radial(basis) => format!("{} in {} columns", counted(count, "Gaussian"), basis.inputs()),
             Family::Cycle(basis) => {
-                format!("{} harmonics of period {}", count / 2, Rounded(basis.period(), 6))
+                format!("{} of period {}", counted(count / 2, "harmonic"), Rounded(basis.period(), 6))
             }
-            _ => format!("{count} given function{plural}"),
+            _ => counted(count, "given function"),
         };
         let bias = match self.bias {
             Bias::Free => "a free constant",
@@ -234,53 +228,21 @@ impl Model {
         }
         words
     }
-
-    /// A polynomial as a formula in `x` to paste into a spreadsheet, with every digit.
-    ///
-    /// Where powers of x would cancel, as with dates, it is in powers of the distance from the middle
-    /// of the data. `None` for other bases, and if neither form gives the curve to nine digits.
-    pub fn equation(&self) -> Option<String> {
-        let (span, x) = (self.fit.curve.spans[0], if self.fit.warp.is_some() { "ln(x)" } else { "x" });
-        let grid = span.grid(33);
-        matches!(self.basis(), Family::Polynomial(_) | Family::Monomial(_)).then_some(())?;
-        let curve: ndarray::Array1<f64> =
-            self.fit.curve.along(&grid, Reading::VALUE).iter().map(|at| at.mean).collect();
-        let tolerance = 1e-9 * curve.fold(0.0, |most, value| value.abs().max(most));
-        let formula = |origin: f64| {
-            let powers = self.powers_about(origin)?.coefficients;
-            let value = |x: f64| {
-                powers.iter().enumerate().map(|(power, c)| c * (x - origin).powi(power as i32)).sum::<f64>()
-            };
-            let variable = if origin == 0.0 { x.into() } else { format!("({x} {})", signed(-origin)) };
-            let term = |(power, &c): (usize, &f64)| match power {
-                0 => format!("{c:?}"),
-                1 => format!(" {}*{variable}", signed(c)),
-                _ => format!(" {}*{variable}^{power}", signed(c)),
-            };
-            let is_faithful =
-                grid.iter().zip(&curve).all(|(&x, curve)| (value(x) - curve).abs() <= tolerance);
-            is_faithful.then(|| powers.iter().enumerate().map(term).collect::<String>())
-        };
-        // A spreadsheet keeps 15 digits of what is typed, so the origin must be short.
-        let step = 10f64.powf((span.length() / 10.0).log10().floor());
-        let middle = || Rounded((span.at(0.5) / step).round() * step, 15).to_string().parse().ok();
-        let formula = formula(0.0).or_else(|| formula(middle()?))?;
-        Some(match self.fit.noise.link {
-            Link::Identity => formula,
-            Link::Log { gain } => format!("{gain:?}*exp({formula})"),
-            Link::Counts { .. } => format!("exp({formula})"),
-        })
-    }
 }
 
-fn signed(value: f64) -> String {
-    format!("{} {:?}", if value < 0.0 { '-' } else { '+' }, value.abs())
+/// A count with its noun, which is plural unless the count is 1.
+pub(super) fn counted(count: impl fmt::Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// Writes each topic with its sentence beside it.
+pub(super) fn write_lines(out: &mut fmt::Formatter, lines: &[(&str, String)]) -> fmt::Result {
+    lines.iter().try_for_each(|(topic, text)| writeln!(out, "{topic:<11}{text}"))
 }
 
 impl fmt::Display for Model {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.describe(|x| Rounded(x, 4).to_string())
-            .iter()
-            .try_for_each(|(topic, text)| writeln!(out, "{topic:<11}{text}"))
+        write_lines(out, &self.describe(|x| Rounded(x, 4).to_string()))
     }
 }

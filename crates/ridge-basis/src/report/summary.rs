@@ -8,7 +8,7 @@ use ridge_basis_io::{Column, Kind};
 use serde_json::{Value, json};
 
 use super::analysis::Analysis;
-use super::describe::SET_ASIDE;
+use super::describe::{SET_ASIDE, counted, write_lines};
 use crate::questions::interval::Interval;
 use crate::questions::warning::list_rows;
 use crate::rounded::Rounded;
@@ -180,14 +180,14 @@ impl Analysis<'_> {
             figures.push(format!("reduced χ² = {}", Rounded(chi_squared, 4)));
         }
         let freedom = (10.0 * self.model().degrees_of_freedom()).round() / 10.0;
-        figures.push(format!("{freedom} degree{} of freedom", if freedom == 1.0 { "" } else { "s" }));
+        figures.push(counted(freedom, "degree") + " of freedom");
         figures.join(", ")
     }
 }
 
 impl std::fmt::Display for Analysis<'_> {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.describe().iter().try_for_each(|(topic, text)| writeln!(out, "{topic:<11}{text}"))?;
+        write_lines(out, &self.describe())?;
         let table =
             self.formula_terms().map(|terms| terms.to_string()).or_else(|| self.fitted.influence_table());
         table.map_or(Ok(()), |table| write!(out, "\n{table}"))

@@ -59,10 +59,20 @@ fn help_has_examples_and_completions_know_the_flags() {
         let help = folder.run(&format!("{command} --help")).0;
         assert!(help.contains("Example") && !help.contains('\u{1b}'), "{help}");
     }
-    let help = folder.run("fit --help").0;
-    assert!(
-        help.find("Common:") < help.find("Input:") && help.find("Model") < help.find("PRML chapter 3"),
-        "{help}"
-    );
     assert!(folder.run("completions bash").0.contains("--sigma-absolute"));
+}
+
+#[test]
+fn help_is_short_and_still_names_every_flag() {
+    let folder = Folder::new();
+    for command in ["fit", "predict", "scan", "basis", "gauss"] {
+        let [help, all] = ["help", "help-all"].map(|flag| folder.run(&format!("{command} --{flag}")).0);
+        assert!(help.lines().count() <= 55 && help.find("Common:") < help.find("Figure:"), "{help}");
+        for flag in all.lines().filter_map(|line| line.strip_prefix("      --")?.split(' ').next()) {
+            assert!(help.split_whitespace().any(|word| word == format!("--{flag}")), "{flag}: {help}");
+        }
+    }
+    let help = folder.run("fit --help").0;
+    assert!(help.split_once("(PRML chapter 3):").unwrap().1.contains("--start-alpha"), "{help}");
+    assert!(folder.run("fit --help-all").0.contains("Hold the prior precision"));
 }

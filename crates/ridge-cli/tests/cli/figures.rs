@@ -34,7 +34,24 @@ fn words_ranges_and_panels_are_the_users() {
         &["data", "cycle"],
     );
     folder.shows("fit sine.csv sine.csv --panels fit,residuals,derivative", &["residual", "slope"], &[]);
-    folder.shows("scan sine.csv --over degree --title Mine --size 175x60", &["Mine"], &[]);
+}
+
+#[test]
+fn scans_bases_and_the_lab_script_take_words_ranges_and_axes() {
+    let folder = Folder::new();
+    let view = "--title Mine --size 175x60 --x-label u --y-label v --x-range 700:900 --y-range 30:50";
+    for (command, replaced) in
+        [("scan sine.csv --over degree", "log evidence"), ("basis", "φ(x)"), ("gauss sine.csv", "y")]
+    {
+        folder.shows(&format!("{command} {view}"), &["Mine", "u", "v", "800", "40"], &[replaced]);
+    }
+    folder.shows("scan sine.csv --over lambda --count 9", &["ln λ"], &[]);
+    folder.shows(
+        "scan sine.csv --over lambda --count 9 --from 1 --to 1000 --x-axis log",
+        &["λ", "100"],
+        &["ln λ"],
+    );
+    folder.shows("basis --range 0:1000 --x-axis log", &["0", "10", "100"], &["400"]);
 }
 
 #[test]
@@ -83,6 +100,9 @@ fn a_flag_that_cannot_apply_to_the_figure_is_refused() {
     for (arguments, naming) in [
         ("fit sine.csv --title a", "--plot"),
         ("fit sine.csv --x-range 0:1", "--grid"),
+        ("scan sine.csv --over degree --x-range 0:1", "--plot"),
+        ("gauss sine.csv --x-range 0:1", "--plot"),
+        ("basis --plot f.svg --x-axis log", "log axis"),
         ("fit sine.csv --grid 5 --x-range 1:1", "--x-range"),
         ("fit sine.csv --plot f.svg --size 3x2", "85x60"),
         ("fit sine.csv --plot f.svg --y-range 1:1", "--y-range"),

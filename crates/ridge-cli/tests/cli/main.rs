@@ -6,6 +6,8 @@ mod documented;
 mod figures;
 mod outputs;
 mod pipes;
+#[cfg(unix)]
+mod progress;
 mod reports;
 mod words;
 

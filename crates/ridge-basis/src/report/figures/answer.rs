@@ -5,8 +5,8 @@ use ridge_basis_plot::{Color, Layer};
 
 use crate::error::Error;
 use crate::questions::peaks::Extremes;
-use crate::report::analysis::Labelled;
 use crate::report::answer::{Query, Question};
+use crate::report::labelled::Labelled;
 
 /// Up to so many places are ringed. More would hide the curve, and are dots.
 const MOST_RINGED: usize = 40;

@@ -13,6 +13,8 @@ pub(super) const FITTED_Y_RATIO: f64 = 100.0;
 /// Rows call for a log axis by themselves only over a wider ratio, as it then bends what the fit saw.
 pub(super) const UNFITTED_X_RATIO: f64 = 100.0;
 pub(super) const UNFITTED_Y_RATIO: f64 = 1000.0;
+/// So many points in equal ratios keep a curve smooth at the low end of a log axis.
+const GEOMETRIC_POINTS: usize = 257;
 /// Enough rows to find their median.
 const SAMPLED: usize = 1001;
 
@@ -51,15 +53,14 @@ impl Dimension {
 
     /// The axis as `view` sets it. Numbers that have a `knee` are logarithmic above it.
     pub(super) fn axis(&self, view: &AxisView, knee: Option<f64>) -> Axis {
-        let label = view.label.as_ref().unwrap_or(&self.name);
-        let axis = match (&self.values, knee) {
+        let label = view.label_or(&self.name);
+        view.ranged(match (&self.values, knee) {
             (Values::Numbers, Some(knee)) => Axis::log_from_zero(label, knee),
             (Values::Numbers, None) => Axis::linear(label),
             (Values::Dates, _) => Axis::dates(label),
             (Values::Times, _) => Axis::clock(label),
             (Values::Levels(names), _) => Axis::categories(label, names),
-        };
-        view.range.clone().into_iter().fold(axis, Axis::range)
+        })
     }
 
     pub(super) fn plain_axis(&self) -> Axis {
@@ -70,6 +71,18 @@ impl Dimension {
     pub(super) fn viewed_axis(&self, view: &AxisView) -> Axis {
         self.axis(view, (view.scale == Some(AxisScale::Log)).then_some(0.0))
     }
+}
+
+/// A grid across `span`, with the further points that it needs if the axis is logarithmic above a `knee`.
+pub(super) fn refined(mut grid: Vec<f64>, span: Span, knee: Option<f64>) -> Vec<f64> {
+    if let Some(knee) = knee {
+        let logs = Span { low: (span.low + knee).ln(), high: (span.high + knee).ln() };
+        grid.extend(
+            logs.grid(GEOMETRIC_POINTS).iter().map(|log| (log.exp() - knee).clamp(span.low, span.high)),
+        );
+        grid.sort_by(f64::total_cmp);
+    }
+    grid
 }
 
 /// Whether `span` is above zero, and its ends differ by over this ratio.

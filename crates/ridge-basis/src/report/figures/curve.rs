@@ -12,10 +12,6 @@ use super::view::AxisScale;
 use crate::error::Error;
 use crate::questions::interval::Interval;
 
-/// So many points in equal ratios keep a curve smooth at the low end of a log axis.
-const GEOMETRIC_POINTS: usize = 257;
-/// With no scale of the fit to go by, a log axis that starts from zero shows so wide a ratio above it.
-const RATIO_ABOVE_ZERO: f64 = 1000.0;
 /// Bands are cut off this many times the rows' range from its middle, and wild rows are drawn at most so far out.
 const BAND_REACH: f64 = 1.5;
 const WILD_REACH: f64 = 0.8;
@@ -42,11 +38,7 @@ impl<'a, B: Basis> FitFigure<'a, B> {
                 && axes::are_geometric(data.x().column(0), data.span())
         };
         Ok(match self.view.x.scale {
-            Some(AxisScale::Log) if shown.low < 0.0 => {
-                return Err(Error::out_of_range("x on a log axis", "zero or above", shown.low));
-            }
-            Some(AxisScale::Log) if shown.low == 0.0 => fitted_knee.or(Some(shown.high / RATIO_ABOVE_ZERO)),
-            Some(AxisScale::Log) => Some(0.0),
+            Some(AxisScale::Log) => fitted_knee.or(self.view.x.knee(shown)?),
             None if origin.is_some() && axes::exceeds(shown, axes::FITTED_X_RATIO) => Some(0.0),
             None if self.data.as_ref().is_some_and(rows_call_for_it) => Some(0.0),
             None => fitted_knee.filter(|knee| shown.high > axes::UNFITTED_X_RATIO * knee),
@@ -70,15 +62,7 @@ impl<'a, B: Basis> FitFigure<'a, B> {
     pub(super) fn grid(&self) -> Result<Vec<f64>, Error> {
         self.model.one_column("a figure of curves")?;
         let shown = self.model.reachable(self.shown())?;
-        let mut grid = self.model.fine_grid(shown);
-        if let Some(knee) = self.x_knee()? {
-            let logs = Span { low: (shown.low + knee).ln(), high: (shown.high + knee).ln() };
-            grid.extend(
-                logs.grid(GEOMETRIC_POINTS).iter().map(|log| (log.exp() - knee).clamp(shown.low, shown.high)),
-            );
-            grid.sort_by(f64::total_cmp);
-        }
-        Ok(grid)
+        Ok(axes::refined(self.model.fine_grid(shown), shown, self.x_knee()?))
     }
 
     /// The band and the line, and the span of the line.

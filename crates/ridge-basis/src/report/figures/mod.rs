@@ -1,4 +1,4 @@
-//! Figures of fits, scans and bases. Each is a [`Figure`] to render as SVG, PNG or PDF, or to show.
+//! Figures of fits, scans and bases. Each is a [`Figure`](crate::plot::Figure) to render as SVG, PNG or PDF, or to show.
 //!
 //! ```
 //! use ridge_basis::figures::{FitFigure, PanelKind, View};
@@ -18,6 +18,7 @@
 #[cfg(feature = "io")]
 mod answer;
 mod axes;
+mod basis;
 mod curve;
 mod fit;
 #[cfg(feature = "io")]
@@ -28,42 +29,18 @@ mod table;
 mod trace;
 mod view;
 
-use ndarray::Array2;
-use ridge_basis_basis::{Basis, Span};
-use ridge_basis_plot::{Axis, Color, Figure, Layer, Panel};
-use ridge_basis_ridge::{Data, Points};
-
+pub use self::basis::{basis, basis_with};
 pub use self::fit::FitFigure;
-use self::fit::MOST_CURVES;
 #[cfg(feature = "io")]
 pub use self::overview::{Layout, Overview};
 pub use self::view::{AxisScale, PanelKind, View};
-use crate::error::Error;
 
 /// Writes a figure as SVG, PNG or PDF, by the extension. An earlier file stays whole if that fails.
 ///
 /// # Errors
 /// The extension is none of these, or the file cannot be written.
 #[cfg(feature = "io")]
-pub fn save(figure: &Figure, path: impl AsRef<std::path::Path>) -> Result<(), Error> {
+pub fn save(figure: &ridge_basis_plot::Figure, path: impl AsRef<std::path::Path>) -> crate::Result<()> {
     let bytes = figure.render(ridge_basis_plot::Format::of(&path)?)?;
     Ok(ridge_basis_io::write_atomically(path.as_ref(), |out| out.write_all(&bytes))?)
-}
-
-/// The functions of a basis over `span` (PRML figure 3.1). Of very many, an even selection is drawn.
-///
-/// # Errors
-/// The span is empty, or the basis has several x columns.
-pub fn basis(basis: &dyn Basis, span: impl Into<Span>) -> Result<Figure<'static>, Error> {
-    let span = span.into();
-    span.validate()?;
-    let grid = span.grid(801);
-    Data::check_points(basis, Points::into_rows(&grid))?;
-    let mut design = Array2::zeros((grid.len(), basis.count()));
-    basis.design(Points::into_rows(&grid), design.view_mut());
-    let columns =
-        design.columns().into_iter().step_by(basis.count().div_ceil(MOST_CURVES).max(1)).enumerate();
-    let lines =
-        columns.map(|(index, values)| Layer::line(grid.clone(), values.to_vec()).color(Color::Series(index)));
-    Ok(Figure::stacked(vec![lines.fold(Panel::new(Axis::linear("x"), Axis::linear("φ(x)")), Panel::with)]))
 }

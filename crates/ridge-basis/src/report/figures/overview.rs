@@ -11,9 +11,10 @@ use super::table::{CURVE_POINTS, effect_on, with_effect};
 use super::trace::Trace;
 use super::view::{PanelKind, View};
 use crate::error::Error;
-use crate::report::analysis::{Analysis, Labelled};
+use crate::report::analysis::Analysis;
 use crate::report::answer::Query;
 use crate::report::batch::Batch;
+use crate::report::labelled::Labelled;
 
 /// So many curves have colours that everyone can tell apart.
 const MOST_OVERLAID: usize = 6;

@@ -23,6 +23,7 @@ impl<'a, B: Basis> FitFigure<'a, B> {
     /// # Errors
     /// The rows do not suit the model; a panel or a setting of the view does not apply to it; or there are more
     /// than 200 samples, or several x columns with them.
+    #[inline(never)] // Lets programs use the library's own copy, in place of compiling another.
     pub fn draw(&self) -> Result<Figure<'a>, Error> {
         if self.model.effects().is_some() {
             return Ok(self.view.finish(self.table_figure()?));
@@ -41,25 +42,29 @@ impl<'a, B: Basis> FitFigure<'a, B> {
     /// The lab script's two panels: the data with the curve, and the coefficients against their index.
     ///
     /// # Errors
-    /// There are no rows, or the curve overflows.
+    /// There are no rows, the view does not apply, or the curve overflows.
     pub fn draw_as_script(&self) -> Result<Figure<'a>, Error> {
+        const NAME: &str = "the lab script's figure";
         self.check()?;
-        let data = self.rows("the lab script's figure")?;
+        self.view.check_without_panels(NAME)?;
+        let data = self.rows(NAME)?;
         let ((x, t), grid) = (data.columns(0..data.t().len()), self.grid()?);
         let curve = self.model.predict(&grid)?.mean.to_vec();
-        let fit = Panel::new(self.x[0].viewed_axis(&self.view.x), self.y.viewed_axis(&self.view.y))
+        let x_axis = self.x[0].axis(&self.view.x, self.view.x.knee(self.shown())?);
+        let fit = Panel::new(x_axis, self.y.viewed_axis(&self.view.y))
             .with(Layer::points(x, t).label("data"))
             .with(Layer::line(grid, curve).label("fit"));
         let indices: Vec<_> = (0..self.model.coefficients().len()).map(|index| index as f64).collect();
         let stems = Layer::stems(indices, self.model.coefficients().to_vec());
         let coefficients = Panel::new(Axis::integer("i"), Axis::linear("c[i]")).with(stems);
-        Ok(self.view.finish(Figure::side_by_side(vec![fit, coefficients])))
+        Ok(self.view.finish(self.view.grid(vec![fit, coefficients], 2)))
     }
 
     /// The first panel alone, which also makes a small plot for a terminal.
     ///
     /// # Errors
     /// As [`draw`](Self::draw).
+    #[inline(never)] // As for `draw`.
     pub fn main_panel(&self) -> Result<Panel<'a>, Error> {
         self.check()?;
         if self.model.is_curve() { self.curve_panel() } else { self.observed_panel() }

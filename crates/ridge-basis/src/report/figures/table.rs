@@ -64,7 +64,7 @@ impl<'a, B: Basis> FitFigure<'a, B> {
     }
 
     fn y_name(&self) -> &str {
-        self.view.y.label.as_ref().unwrap_or(&self.y.name)
+        self.view.y.label_or(&self.y.name)
     }
 
     pub(super) fn axis_of_y(&self, adjective: &str) -> Axis {

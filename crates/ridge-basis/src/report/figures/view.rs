@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use ridge_basis_basis::Span;
-use ridge_basis_plot::{Figure, Panel, Size};
+use ridge_basis_plot::{Axis, Figure, Panel, Size};
 
 use crate::error::Error;
 
@@ -12,6 +12,8 @@ const FIRST_PANEL: f64 = 55.0;
 const FURTHER_PANEL: f64 = 20.0;
 /// The width over the height of a small panel with its labels.
 const PANEL_SHAPE: f64 = 1.3;
+/// With no scale of a fit to go by, a log axis that starts from zero shows so wide a ratio above it.
+const RATIO_ABOVE_ZERO: f64 = 1000.0;
 
 /// What a panel of a fit's figure shows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,9 +47,9 @@ pub enum AxisScale {
 
 ridge_basis_basis::names!(AxisScale, "an axis", { Linear => "linear", Log => "log" });
 
-/// The words, size, ranges and panels of a fit's figure. Whatever is left out follows the fit.
+/// The words, size, ranges and panels of a figure. Whatever is left out follows what is drawn.
 ///
-/// What is set for y applies to the [`PanelKind::Fit`], or to the first panel if there is none.
+/// In the figure of a fit, what is set for y applies to the [`PanelKind::Fit`], or to the first panel if there is none.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[must_use]
 pub struct View {
@@ -70,6 +72,27 @@ impl AxisView {
     /// The range, ascending.
     pub(super) fn span(&self) -> Option<Span> {
         self.range.as_ref().map(|range| Span::of([*range.start(), *range.end()]))
+    }
+
+    pub(super) fn label_or<'a>(&'a self, usual: &'a str) -> &'a str {
+        self.label.as_deref().unwrap_or(usual)
+    }
+
+    pub(super) fn ranged(&self, axis: Axis) -> Axis {
+        self.range.clone().into_iter().fold(axis, Axis::range)
+    }
+
+    /// If a log axis is asked for, where it turns linear so as to reach an x of zero; or 0, if it need not.
+    pub(super) fn knee(&self, shown: Span) -> Result<Option<f64>, Error> {
+        match self.scale {
+            Some(AxisScale::Log) if shown.low < 0.0 => {
+                Err(Error::out_of_range("x on a log axis", "zero or above", shown.low))
+            }
+            Some(AxisScale::Log) => {
+                Ok(Some(if shown.low == 0.0 { shown.high / RATIO_ABOVE_ZERO } else { 0.0 }))
+            }
+            _ => Ok(None),
+        }
     }
 }
 
@@ -160,6 +183,15 @@ impl View {
     pub(super) fn finish<'a>(&self, figure: Figure<'a>) -> Figure<'a> {
         let figure = if self.title.is_empty() { figure } else { figure.title(&self.title) };
         self.size.into_iter().fold(figure, Figure::size)
+    }
+
+    /// Checks the view of a `figure` that has no choice of panels.
+    pub(super) fn check_without_panels(&self, figure: &'static str) -> Result<(), Error> {
+        if self.panels.is_empty() {
+            self.check()
+        } else {
+            Err(Error::NotApplicable { setting: "panels", basis: figure })
+        }
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
