@@ -17,6 +17,8 @@ pub struct ReadOptions {
     pub x: Vec<String>,
     /// The y column. [`read_curves`](crate::read_curves) takes a list, as in `x`.
     pub y: Option<String>,
+    /// The y columns are replicates, whose rows all go into one curve.
+    pub pool: bool,
     /// The column whose text parts the rows into groups, for [`read_curves`](crate::read_curves).
     pub by: Option<String>,
     /// Those of the x columns to read as [levels](crate::Column::levels), whatever their cells hold. One

@@ -16,7 +16,7 @@ use crate::{Column, Error, Inputs, ReadOptions, Table, input, workbook};
 /// reading, or passes one of the [`limits`](crate::limits); or an option does not fit the file.
 pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Table, Error> {
     const SUBJECT: &str = "a job that takes one curve";
-    refuse_given(&[("--by", options.by.is_some())], SUBJECT)?;
+    refuse_given(&[("--by", options.by.is_some()), ("--pool", options.pool)], SUBJECT)?;
     let found = find_in(path.as_ref(), options, None)?;
     refuse_given(&[("a list in -y", found.y.ncols() > 1)], SUBJECT)?;
     Ok(found.into_table())
@@ -47,7 +47,12 @@ pub fn read_inputs(
 ) -> Result<Inputs, Error> {
     let subject = "a file to predict at";
     refuse_given(
-        &[("-y", options.y.is_some()), ("--by", options.by.is_some()), ("--sigma", options.sigma.is_some())],
+        &[
+            ("-y", options.y.is_some()),
+            ("--pool", options.pool),
+            ("--by", options.by.is_some()),
+            ("--sigma", options.sigma.is_some()),
+        ],
         subject,
     )?;
     if wanted.is_empty() {
@@ -86,6 +91,6 @@ fn read_any(path: &Path, request: &Request) -> Result<Found, Error> {
     }
 }
 
-fn refuse_given(flags: &[(&'static str, bool)], subject: &'static str) -> Result<(), Error> {
+pub(crate) fn refuse_given(flags: &[(&'static str, bool)], subject: &'static str) -> Result<(), Error> {
     flags.iter().find(|flag| flag.1).map_or(Ok(()), |&(flag, _)| Err(Error::Inapplicable { flag, subject }))
 }

@@ -42,7 +42,7 @@ pub struct Column {
     pub name: String,
     /// What its values stand for.
     pub kind: Kind,
-    /// Its position in the file, from 1; or 0 for the [row's number](Self::is_row_number).
+    /// Its position in the file, from 1; or 0 for the [row's number](Self::is_row_number) or pooled columns.
     pub position: usize,
     /// The header cell itself, if there is one.
     pub header: Option<String>,
@@ -64,6 +64,15 @@ impl Column {
     /// Whether it is no column of the file, but the number of each row, as `-x row` gives.
     pub fn is_row_number(&self) -> bool {
         self.position == 0 && self.header.is_none()
+    }
+
+    /// Whether `name`, in any case, is what comes before a unit in brackets, as `yield` is of `Yield (%)`.
+    pub fn is_called(&self, name: &str) -> bool {
+        let stem =
+            self.name.strip_suffix([')', ']', '）']).and_then(|rest| rest.split_once(['(', '[', '（']));
+        stem.is_some_and(|(stem, _)| {
+            !name.is_empty() && stem.trim_end().to_lowercase() == name.to_lowercase()
+        })
     }
 
     pub(crate) fn row_number() -> Self {

@@ -3,15 +3,15 @@
 use std::f64::consts::FRAC_1_SQRT_2;
 
 use crate::axis::Kind;
-use crate::frame::Frame;
+use crate::frame::{Frame, Point};
 use crate::scale::Scale;
 use crate::svg::{Anchor, Path, Pen, Style, Svg};
 use crate::ticks::Ticks;
 use crate::{Axis, Color, font};
 
 pub(crate) const TICK_SIZE: f64 = 13.0;
-const LABEL_SIZE: f64 = 15.0;
-const LABEL_LINE: f64 = 19.0;
+pub(crate) const LABEL_SIZE: f64 = 15.0;
+pub(crate) const LABEL_LINE: f64 = 19.0;
 const TICK_LENGTH: f64 = 4.0;
 /// From the frame to the tick labels, and from those to the axis label.
 const GAP: f64 = 7.0;
@@ -67,10 +67,7 @@ impl Guide {
         for (fraction, text) in &self.ticks.marks {
             svg.text(text, [frame.left - GAP, y_of(frame, *fraction)], TICK_SIZE, Anchor::End);
         }
-        for (line, text) in self.label.iter().enumerate() {
-            let at = [edge + (line as f64 + 0.5) * LABEL_LINE, frame.top + frame.height / 2.0];
-            svg.turned_text(text, at, LABEL_SIZE, Anchor::Middle, 90.0);
-        }
+        draw_y_label(svg, &self.label, [edge, frame.top + frame.height / 2.0]);
     }
 
     /// Draws an x axis's text, no further left than `edge`.
@@ -87,10 +84,20 @@ impl Guide {
                 svg.text(text, [x, top + TICK_SIZE / 2.0], TICK_SIZE, Anchor::Middle);
             }
         }
-        for (line, text) in self.label.iter().enumerate() {
-            let y = top + self.depth + GAP + (line as f64 + 0.5) * LABEL_LINE;
-            svg.text(text, [frame.left + frame.width / 2.0, y], LABEL_SIZE, Anchor::Middle);
-        }
+        draw_x_label(svg, &self.label, [frame.left + frame.width / 2.0, top + self.depth + GAP]);
+    }
+}
+
+pub(crate) fn draw_x_label(svg: &mut Svg, lines: &[String], [middle, top]: Point) {
+    for (line, text) in lines.iter().enumerate() {
+        svg.text(text, [middle, top + (line as f64 + 0.5) * LABEL_LINE], LABEL_SIZE, Anchor::Middle);
+    }
+}
+
+pub(crate) fn draw_y_label(svg: &mut Svg, lines: &[String], [left, middle]: Point) {
+    for (line, text) in lines.iter().enumerate() {
+        let at = [left + (line as f64 + 0.5) * LABEL_LINE, middle];
+        svg.turned_text(text, at, LABEL_SIZE, Anchor::Middle, 90.0);
     }
 }
 

@@ -1,17 +1,19 @@
 //! Placing a figure's panels on the page. Lengths are in SVG units, and frames lie on whole ones.
 
+use crate::cell::{Cell, cells};
 use crate::frame::Frame;
-use crate::guides::{self, Guide, OVERHANG, TICK_SIZE};
+use crate::guides::{self, Guide, LABEL_LINE, LABEL_SIZE, OVERHANG, TICK_SIZE};
 use crate::legend::Heading;
-use crate::scale::{Extent, Scale, X_MARGIN, Y_MARGIN};
 use crate::size::POINTS_PER_MM;
 use crate::svg::{Anchor, Svg};
-use crate::{Figure, Panel, Size, font, marks};
+use crate::{Figure, Size, font, marks};
 
 const PAGE_WIDTH: f64 = 800.0;
 const NARROWEST_COLUMN: f64 = 330.0;
 const PADDING: f64 = 12.0;
 const BETWEEN_ROWS: f64 = 16.0;
+/// Facets have a heading each, which parts them well enough.
+const BETWEEN_FACETS: f64 = 8.0;
 const TITLE_SIZE: f64 = 17.0;
 const TITLE_LINE: f64 = 24.0;
 const BELOW_TITLE: f64 = 6.0;
@@ -26,16 +28,6 @@ const LEAST_HEIGHT: f64 = 44.0;
 const SHRINKING: f64 = 1.05;
 /// Thinning keeps a grid of a frame's units, which must stay small whatever the page's shape.
 const LONGEST_FRAME: f64 = 6000.0;
-
-/// A panel with everything that does not depend on its place.
-struct Cell<'a> {
-    panel: &'a Panel<'a>,
-    x: Scale,
-    y: Scale,
-    /// Its height over that of the tallest.
-    share: f64,
-    shows_x: bool,
-}
 
 /// A panel in its place.
 struct Placed<'a> {
@@ -53,6 +45,8 @@ struct Page<'a> {
     width: f64,
     height: f64,
     title: Vec<String>,
+    /// The lines of the labels of x and y that all panels share.
+    labels: [Vec<String>; 2],
     panels: Vec<Placed<'a>>,
 }
 
@@ -66,6 +60,7 @@ pub(crate) fn draw(figure: &Figure) -> Svg {
         svg.text(text, [page.width / 2.0, middle], TITLE_SIZE, Anchor::Middle);
     }
     page.panels.iter().for_each(|panel| panel.draw(&mut svg));
+    page.draw_labels(&mut svg);
     svg
 }
 
@@ -73,27 +68,6 @@ pub(crate) fn type_size(figure: &Figure) -> f64 {
     let units_per_mm =
         figure.size.map_or(UNITS_PER_MM, |size| Page::of(figure, &cells(figure)).width / size.width);
     TICK_SIZE / units_per_mm * POINTS_PER_MM
-}
-
-fn cells<'a>(figure: &'a Figure<'a>) -> Vec<Cell<'a>> {
-    let panels = &figure.panels;
-    let extents: Vec<_> = panels.iter().map(|panel| Extent::of(panel, &panel.layers)).collect();
-    let tallest = panels.iter().map(|panel| panel.height).fold(0.0, f64::max);
-    let cell = |(index, panel): (usize, &'a Panel<'a>)| {
-        let shares_x = |other: &Panel| figure.columns == 1 && other.x == panel.x;
-        let sharers = panels.iter().zip(&extents).filter(|(other, _)| shares_x(other));
-        let x_extent = sharers.fold(extents[index][0], |extent, (_, [x, _])| extent.union(*x));
-        let [x_margin, y_margin] = if panel.map.is_some() { [0.0; 2] } else { [X_MARGIN, Y_MARGIN] };
-        let ratio = panel.height / tallest;
-        Cell {
-            panel,
-            x: Scale::new(&panel.x, x_extent, x_margin),
-            y: Scale::new(&panel.y, extents[index][1], y_margin),
-            share: if ratio.is_nan() { 1.0 } else { ratio.clamp(0.25, 1.0) },
-            shows_x: !panels.get(index + 1).is_some_and(shares_x),
-        }
-    };
-    panels.iter().enumerate().map(cell).collect()
 }
 
 impl<'a> Page<'a> {
@@ -143,38 +117,52 @@ impl<'a> Page<'a> {
         let title = font::wrap(&figure.title, TITLE_SIZE, width - 2.0 * PADDING);
         let height_of = |cell: &Cell| (tallest * cell.share).round().max(1.0);
         let y_guide = |cell: &Cell| Guide::vertical(&cell.panel.y, &cell.y, height_of(cell));
-        let column_width = (width / figure.columns as f64).floor();
+        let [x_label, y_label] = figure.facet_labels.clone().unwrap_or_default();
+        let labels = [
+            font::wrap(&x_label, LABEL_SIZE, width - 2.0 * PADDING),
+            font::wrap(&y_label, LABEL_SIZE, tallest * shares(figure, cells)),
+        ];
+        let [below, beside] = labels.each_ref().map(|lines| lines.len() as f64 * LABEL_LINE);
         let indent = |column: usize| {
-            let guides = cells.iter().skip(column).step_by(figure.columns).map(y_guide);
-            guides.map(|guide| guide.thickness()).fold(0.0, f64::max)
+            let labelled = cells.iter().skip(column).step_by(figure.columns).filter(|cell| cell.shows_y);
+            labelled.map(|cell| y_guide(cell).thickness()).fold(0.0, f64::max)
         };
         let indents: Vec<_> = (0..figure.columns).map(indent).collect();
+        let pitch = ((width - beside - indents.iter().sum::<f64>()) / figure.columns as f64).floor();
+        let frame_width = (pitch - PADDING - OVERHANG).clamp(1.0, LONGEST_FRAME);
+        let between_rows = if figure.facet_labels.is_some() { BETWEEN_FACETS } else { BETWEEN_ROWS };
 
         let mut panels = Vec::new();
-        let mut bottom =
+        let mut top =
             PADDING + title.len() as f64 * TITLE_LINE + if title.is_empty() { 0.0 } else { BELOW_TITLE };
         for row in cells.chunks(figure.columns) {
-            let top = if panels.is_empty() { bottom } else { bottom + BETWEEN_ROWS };
             let place = |(column, cell): (usize, &'a Cell<'a>)| {
-                let (edge, indent) = (column as f64 * column_width + PADDING, indents[column]);
-                let width = (column_width - PADDING - indent - OVERHANG).clamp(1.0, LONGEST_FRAME);
-                let frame =
-                    Frame { left: edge + indent, top, width, height: height_of(cell), x: cell.x, y: cell.y };
+                let edge = beside + PADDING + column as f64 * pitch + indents[..column].iter().sum::<f64>();
+                let (left, width, height) = (edge + indents[column], frame_width, height_of(cell));
+                let frame = Frame { left, top, width, height, x: cell.x, y: cell.y };
                 let (heading, x_guide) =
                     (Heading::new(cell.panel, width), Guide::horizontal(&cell.panel.x, &cell.x, width));
                 Placed { cell, frame, edge, top, heading, x_guide, y_guide: y_guide(cell) }
             };
-            let row: Vec<_> = row.iter().enumerate().map(place).collect();
+            let mut row: Vec<_> = row.iter().enumerate().map(place).collect();
             // The frames of a row are level, below its tallest heading.
             let frame_top = top + row.iter().map(|own| own.heading.height()).fold(0.0, f64::max);
-            for mut own in row {
-                own.frame.top = frame_top;
-                let key = own.cell.panel.map.as_ref().map_or(0.0, |map| map.key_height(own.frame.width));
-                bottom = bottom.max(own.below_axis() + key);
-                panels.push(own);
-            }
+            row.iter_mut().for_each(|own| own.frame.top = frame_top);
+            // Beside a short last row, an axis may hang into the empty place.
+            let with_one_below = row.iter().take(cells.len() - panels.len() - row.len());
+            top = with_one_below.map(Placed::bottom).fold(top, f64::max) + between_rows;
+            panels.extend(row);
         }
-        Self { width, height: bottom + PADDING, title, panels }
+        let bottom = panels.iter().map(Placed::bottom).fold(top - between_rows, f64::max);
+        Self { width, height: bottom + below + PADDING, title, labels, panels }
+    }
+
+    fn draw_labels(&self, svg: &mut Svg) {
+        let (Some(first), Some(last)) = (self.panels.first(), self.panels.last()) else { return };
+        let bottom = self.panels.iter().map(Placed::bottom).fold(0.0, f64::max);
+        let across = first.frame.left.midpoint(self.width - OVERHANG);
+        guides::draw_x_label(svg, &self.labels[0], [across, bottom]);
+        guides::draw_y_label(svg, &self.labels[1], [PADDING, first.frame.top.midpoint(last.frame.bottom())]);
     }
 }
 
@@ -188,6 +176,10 @@ impl Placed<'_> {
         self.frame.bottom() + if self.cell.shows_x { self.x_guide.thickness() } else { 0.0 }
     }
 
+    fn bottom(&self) -> f64 {
+        self.below_axis() + self.cell.panel.map.as_ref().map_or(0.0, |map| map.key_height(self.frame.width))
+    }
+
     fn draw(&self, svg: &mut Svg) {
         let (Self { frame, x_guide, y_guide, .. }, panel) = (self, self.cell.panel);
         guides::draw_grid(svg, frame, x_guide, y_guide);
@@ -195,9 +187,11 @@ impl Placed<'_> {
         marks::draw(svg, &panel.layers, frame);
         guides::draw_box(svg, frame, x_guide, y_guide);
         self.heading.draw(svg, frame.left, self.top, frame.top);
-        y_guide.draw_left(svg, frame, self.edge);
+        if self.cell.shows_y {
+            y_guide.draw_left(svg, frame, self.edge);
+        }
         if self.cell.shows_x {
-            x_guide.draw_below(svg, frame, self.edge);
+            x_guide.draw_below(svg, frame, self.edge - PADDING / 2.0);
         }
         panel.map.iter().for_each(|map| map.draw_key(svg, frame, self.below_axis(), self.edge));
     }

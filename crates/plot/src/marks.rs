@@ -81,7 +81,7 @@ fn pen(layer: &Layer) -> Pen {
         Shape::Line => (if layer.faint { 1.0 } else { 2.0 }, 1.0),
         Shape::Band => (0.0, 0.28),
         Shape::Vertical(_) | Shape::Horizontal(_) => (1.0, 1.0),
-        Shape::Mark => (1.75, 1.0),
+        Shape::Mark => (1.5, 1.0),
     };
     let is_line = matches!(layer.shape, Shape::Line | Shape::Vertical(_) | Shape::Horizontal(_));
     let style = if layer.dashed && is_line { Style::Dashed } else { Style::Round };
@@ -114,8 +114,8 @@ fn crosses(svg: &mut Svg, centres: &[Point], pen: Pen) {
 }
 
 fn ringed_dot(svg: &mut Svg, at: Point, pen: Pen) {
-    svg.ring(at, 7.0, pen);
-    dots(svg, &[at], Pen { width: 7.0, ..pen });
+    svg.ring(at, 5.5, pen);
+    dots(svg, &[at], Pen { width: 4.0, ..pen });
 }
 
 fn bars(svg: &mut Svg, layer: &Layer, frame: &Frame) {

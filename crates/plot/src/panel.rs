@@ -30,6 +30,12 @@ impl<'a> Panel<'a> {
         self
     }
 
+    /// Replaces the x axis.
+    #[must_use]
+    pub fn along(self, x: Axis) -> Self {
+        Self { x, ..self }
+    }
+
     /// Puts a map beneath the layers.
     #[must_use]
     pub fn over(self, map: Map) -> Self {

@@ -14,6 +14,9 @@ const RESOLUTION: f64 = 1e-14;
 /// The reciprocal of anything narrower overflows.
 const NARROWEST: f64 = 1e-306;
 
+/// Scales are made one only if most of them keep this share of its length.
+const LEAST_SHARE: f64 = 1.0 / 3.0;
+
 /// The least and greatest of some values.
 #[derive(Clone, Copy)]
 pub(crate) struct Extent {
@@ -74,7 +77,7 @@ impl Extent {
 }
 
 /// The range that an axis shows. Arithmetic is on halves, so that ±1e308 does not overflow.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Scale {
     /// The ends, as powers of ten on a log axis. They are finite and distinct.
     start: f64,
@@ -103,6 +106,17 @@ impl Scale {
         };
         let (start, end) = separate(&axis.kind, start, end);
         Self { start, end, per_half_unit: 1.0 / (end / 2.0 - start / 2.0), is_log, shift: axis.shift }
+    }
+
+    /// One scale that holds all of these, if they are alike.
+    pub(crate) fn common(scales: &[Self]) -> Option<Self> {
+        let (first, bounds) = (scales.first()?, scales.iter().map(Self::bounds));
+        let (low, high) = bounds.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+        let (start, end) = if first.start < first.end { (low, high) } else { (high, low) };
+        let common = Self { start, end, per_half_unit: 1.0 / (end / 2.0 - start / 2.0), ..*first };
+        let roomy = scales.iter().filter(|own| common.per_half_unit / own.per_half_unit >= LEAST_SHARE);
+        let are_alike = scales.iter().all(|own| (own.is_log, own.shift) == (first.is_log, first.shift));
+        (are_alike && 2 * roomy.count() > scales.len()).then_some(common)
     }
 
     /// The ends in ascending order, as powers of ten on a log axis.

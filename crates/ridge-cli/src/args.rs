@@ -43,7 +43,8 @@ Examples:
   ridge fit data.xlsx --plot fit.pdf --size 85x60 --out fit.xlsx
   ridge fit data.csv -x time -y signal --sigma error --save model.json
   ridge fit spectra.csv -y 2-40 --peaks --out peaks.xlsx
-  ridge fit assay.csv --by run --shape increasing --solve 0.35 --readings 3")]
+  ridge fit standards.csv --degree 1 --lambda 0 --solve 0.35 --readings 3
+  ridge fit doses.csv --by compound --shape decreasing --solve 50")]
     Fit(Box<FitArgs>),
     /// Evaluate a saved model: values, derivatives, an integral, peaks or the x for a y
     #[command(after_help = "\

@@ -16,7 +16,7 @@ pub(crate) const PRML: &str = "Bases and precisions (PRML chapter 3)";
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Input")]
 pub(crate) struct InputFlags {
-    /// The x columns, by position from 1, header or sheet letter, as in 1-6,9; or row
+    /// The x columns, by position, header or sheet letter, as in 1-6,9; or row
     #[arg(short, value_name = "COLS")]
     pub(crate) x: Vec<String>,
     /// The x columns to read as factors though they hold numbers
@@ -25,6 +25,9 @@ pub(crate) struct InputFlags {
     /// The y column; for `fit`, a list gives a curve for each
     #[arg(short, value_name = "COLS")]
     pub(crate) y: Option<String>,
+    /// For `fit`, the y columns are replicates: one curve from all
+    #[arg(long, requires = "y")]
+    pool: bool,
     /// For `fit`, a curve for each name in this column
     #[arg(long, value_name = "COL")]
     by: Option<String>,
@@ -71,6 +74,7 @@ impl InputFlags {
         ReadOptions {
             x: self.x.clone(),
             y: self.y.clone(),
+            pool: self.pool,
             by: self.by.clone(),
             levels: self.factor.clone(),
             sigma: self.sigma.clone(),
@@ -90,7 +94,7 @@ impl InputFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Model (whatever is left out is chosen by evidence)")]
 pub(crate) struct ModelFlags {
-    /// auto, polynomial, linear, gaussian, sigmoid or monomial [default: by the other flags]
+    /// auto, polynomial, linear, gaussian, sigmoid or monomial
     #[arg(long, value_parser = one_of::<BasisKind>(BasisKind::NAMES), hide_possible_values = true)]
     basis: Option<BasisKind>,
     /// How many Gaussians or sigmoids

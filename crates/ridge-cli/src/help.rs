@@ -2,6 +2,8 @@
 
 use clap::{Arg, ArgAction, Command};
 
+use crate::flags::PRML;
+
 /// The widest line of a help.
 const WIDTH: usize = 110;
 const COMMON: &str = "Common";
@@ -10,7 +12,7 @@ const COMMON: &str = "Common";
 const COMMON_FLAGS: [(&str, &str); 5] = [
     (
         "fit",
-        "-x -y --by --sigma --basis --degree --lambda --shape --at --solve --peaks --plot --size --out --save --json",
+        "-x -y --pool --by --sigma --basis --degree --lambda --shape --at --solve --peaks --plot --size --out --save --json",
     ),
     (
         "predict",
@@ -48,7 +50,7 @@ fn explaining(command: Command, common: &[&str]) -> Command {
     )
 }
 
-/// Each heading, with the names of its flags that are not explained.
+/// Each heading, with the names of its flags that are not explained. PRML's come last.
 fn hidden_flags(command: &Command) -> Vec<(&str, Vec<String>)> {
     let mut sections: Vec<(&str, Vec<String>)> = Vec::new();
     for flag in command.get_arguments().filter(|flag| flag.is_hide_short_help_set()) {
@@ -58,6 +60,7 @@ fn hidden_flags(command: &Command) -> Vec<(&str, Vec<String>)> {
             None => sections.push((heading, vec![name(flag)])),
         }
     }
+    sections.sort_by_key(|&(heading, _)| heading == PRML);
     sections
 }
 

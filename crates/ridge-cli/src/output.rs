@@ -29,7 +29,7 @@ pub(crate) struct OutputFlags {
     /// Print the report or the answer as JSON
     #[arg(long, help_heading = OUTPUT)]
     pub(crate) json: bool,
-    /// Write the answer, or else each row with its fit, as .csv or .xlsx; - prints it
+    /// Write the answer, or else the fitted rows, as .csv or .xlsx; - prints it
     #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
     pub(crate) out: Option<PathBuf>,
 }

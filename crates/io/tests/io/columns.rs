@@ -221,3 +221,11 @@ fn a_column_that_is_not_understood_is_quoted() {
         assert_refused("U,I\n12 V,3 A\n13 V,4 A\n", flags, "\"13 V\" at line 3");
     }
 }
+
+#[test]
+fn a_name_needs_no_unit_where_nothing_else_goes_by_it() {
+    let content = "B (mT),Yield (%),T [K],T [°C]\n1,2,3,4\n5,7,9,8\n";
+    assert_eq!(crate::names(&crate::table(content, "-x A -y yield")), ["B (mT)", "Yield (%)"]);
+    assert_eq!(crate::names(&crate::table(content, "-x A -y B"))[1], "Yield (%)");
+    assert!(crate::attempt(content, "-x A -y T").is_err());
+}

@@ -2,7 +2,7 @@
 
 use ridge_basis_io::{Curves, Kind, OutColumn, read_curves, write_csv};
 
-use crate::{attempt, file, options};
+use crate::{assert_warns, attempt, file, options, pairs, table};
 
 fn curves(content: &str, flags: &str) -> Curves {
     read_curves(&[file(content).path()], &options(flags)).unwrap()
@@ -30,6 +30,23 @@ fn a_missing_cell_is_skipped_for_its_own_curve_alone() {
     assert_eq!((second.x.column(0).to_vec(), second.sigma.clone()), (vec![2.0, 4.0], Some(vec![2.0, 4.0])));
     assert_eq!((second.source.skipped(), read.warnings.len()), (2, 1));
     assert!(read.failures[0].to_string().contains("curve \"c\""));
+}
+
+#[test]
+fn replicates_side_by_side_are_pooled_or_else_warned_of() {
+    let content = "x,Abs 1,Abs 2,g\n1,10,11,u\n2,,21,u\n5,30,31,v\n";
+    let read = curves(content, "-y 2-3 --pool");
+    let [pooled] = &read.tables[..] else { panic!("{read:?}") };
+    assert_eq!(pairs(pooled), [(1.0, 10.0), (1.0, 11.0), (2.0, 21.0), (5.0, 30.0), (5.0, 31.0)]);
+    assert_eq!((pooled.source.curve(), pooled.source.skipped()), (None, 1));
+    assert_eq!(
+        contents(&curves(content, "-y 2-3 --pool --by g")),
+        [("u", &[10.0, 11.0, 21.0][..], vec![2, 2, 3]), ("v", &[30.0, 31.0], vec![4, 4])]
+    );
+    assert!(read_curves(&[file(content).path()], &options("--pool")).is_err());
+
+    assert_warns(&table(content, ""), "-y 2-3 --pool");
+    assert!(table("col1,col2,col3\n1,2,3\n4,5,7\n", "").source.warnings().is_empty());
 }
 
 #[test]

@@ -31,8 +31,8 @@ fn options(flags: &str) -> ReadOptions {
     let mut options = ReadOptions::default();
     let mut words = flags.split_whitespace();
     while let Some(flag) = words.next() {
-        if flag == "--transpose" {
-            options.transpose = true;
+        if let "--transpose" | "--pool" = flag {
+            *if flag == "--pool" { &mut options.pool } else { &mut options.transpose } = true;
             continue;
         }
         let value = words.next().unwrap().to_owned();

@@ -57,6 +57,17 @@ fn stacked_panels_share_an_equal_x_axis() {
 }
 
 #[test]
+fn facets_share_their_labels_and_any_range_that_suits_most() {
+    let count = |heights: [f64; 5], label: &str| {
+        let panel = |height| plain().with(Layer::line(vec![0.0, 10.0], vec![0.0, height]));
+        texts(&Figure::facets(heights.map(panel).into(), 3)).iter().filter(|text| *text == label).count()
+    };
+    let alike = [900.0, 800.0, 700.0, 900.0, 0.01];
+    assert_eq!(["x", "y", "10", "400"].map(|label| count(alike, label)), [1, 1, 3, 2]);
+    assert_eq!(count([900.0, 0.9, 0.09, 90.0, 0.009], "400"), 1);
+}
+
+#[test]
 fn the_legend_names_each_label_once_above_the_data() {
     let panel = Panel::new(Axis::linear("x"), Axis::linear("y").range(0.0..=1.0));
     let panel =

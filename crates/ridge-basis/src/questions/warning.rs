@@ -62,6 +62,8 @@ pub enum Warning {
     },
     /// The basis has no curve of the shape that was asked for near the rows.
     Contradicted(Monotone),
+    /// The rows cover under half of this period, so it may be in other units than x.
+    LongPeriod(f64),
 }
 
 impl Warning {
@@ -93,7 +95,7 @@ impl Warning {
             Self::Copies(count) => format!("{count} of the rows repeat another exactly, and count as one reading entered twice; --noise constant counts every row"),
             Self::HeavyTails => "the residuals have heavy tails; --noise robust allows for them".into(),
             Self::Uneven { is_positive } => {
-                let by_level = if *is_positive { ", or if it grows with the level, --noise counts or --log-y" } else { "" };
+                let by_level = if *is_positive { ", or if it grows with the level, --log-x --log-y together (--log-y alone or --noise counts would bend a line into an exponential)" } else { "" };
                 format!("the size of the residuals changes along x; --noise varying allows for it{by_level}")
             }
             Self::Crowded => "most rows lie in the first tenth of the range of x, and the curve fits poorly; try --log-x".into(),
@@ -119,8 +121,9 @@ impl Warning {
                 )
             }
             Self::Contradicted(shape) => {
-                format!("no {shape} curve on this basis is near the rows, so the bands are too narrow; leave out --shape, or choose a finer basis")
+                format!("no {shape} curve on this basis is near the rows, so the bands are too narrow; try the other --shape or none, or a finer basis")
             }
+            Self::LongPeriod(period) => format!("x covers under half of the period {period}; --period is in units of x, or in days for dates"),
             Self::NoiseMismatch(ratio) => format!("the residuals are {} times the size of the noise that was given", Rounded(*ratio, 2)),
         }
     }
@@ -167,6 +170,11 @@ impl<B: Basis> Model<B> {
             (has_noise && self.degrees_of_freedom() < 1.0 - 1e-6).then_some(Warning::NoFreedom),
             rank.map(|rank| Warning::RankDeficient { rank, coefficients }),
             self.contradicted_shape().map(Warning::Contradicted),
+            self.periods()
+                .iter()
+                .map(|cycle| cycle.period)
+                .find(|period| self.spans()[0].length() < period / 2.0)
+                .map(Warning::LongPeriod),
             is_mismatched.then_some(Warning::NoiseMismatch(scatter)),
             (!set_aside.wild.is_empty()).then(|| Warning::Spikes(set_aside.wild.clone())),
             set_aside.mark.map(Warning::Mark),

@@ -9,6 +9,7 @@ use crate::error::Error;
 use crate::model::Model;
 use crate::questions::diagnostics::Diagnostics;
 use crate::questions::interval::Level;
+use crate::questions::warning::Warning;
 use crate::settings::builder::Fit;
 
 /// A table, its fit, and how good that is: everything that `ridge fit` reports.
@@ -109,8 +110,16 @@ impl<'a> Analysis<'a> {
     pub fn warnings(&self) -> Vec<String> {
         let source = &self.table.source;
         let noun = source.line_noun();
-        let of_fit =
-            self.diagnostics.warnings.iter().map(|warning| warning.describe(noun, |row| source.line_of(row)));
+        let of_fit = self.diagnostics.warnings.iter().map(|warning| {
+            let words = warning.describe(noun, |row| source.line_of(row));
+            match (warning, &self.table.x_columns[..]) {
+                // The columns may not be those that were meant, and an answer does not name them.
+                (Warning::NoTrend, [x]) => {
+                    format!("{words} (x is \"{}\", y is \"{}\")", x.name, self.table.y_column.name)
+                }
+                _ => words,
+            }
+        });
         source.warnings().into_iter().chain(of_fit).collect()
     }
 }

@@ -96,7 +96,7 @@ impl Query {
             Question::Integral(..) | Question::Solve(_) | Question::Extremes(_)
                 if self.baseline.is_some() =>
             {
-                ("baseline", "any question but values at points")
+                ("baseline", "an integral, peaks or reading back")
             }
             Question::Solve(_) => return Ok(()),
             _ if self.readings.is_some() => ("readings", "any question but reading back"),
@@ -184,7 +184,7 @@ impl Labelled {
             _ => {
                 return Err(Error::NotApplicable {
                     setting: "a column's effect",
-                    basis: "any question but its values",
+                    basis: "an integral, peaks or reading back; tabulate it on a grid, or draw it",
                 });
             }
         };

@@ -26,7 +26,8 @@ impl Labelled {
             .or_else(|| {
                 find(&|column| column.header.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(name)))
             })
-            .or_else(|| find(&|column| name.parse() == Ok(column.position)));
+            .or_else(|| find(&|column| name.parse() == Ok(column.position)))
+            .or_else(|| find(&|column| column.is_called(name)));
         match (name.parse(), column) {
             (Ok(part), column) if column.is_none() || self.model.is_curve() => Ok((part, None)),
             (_, Some(column)) => Ok((Part::Whole, Some(column))),
@@ -55,7 +56,7 @@ impl Labelled {
         let mut table = format!("{:>12}  {:<28}  column\n", "effect (sd)", "kind");
         for &column in ranked.iter().take(MOST_LISTED) {
             let (own, name) = (&self.model.influences()[column], &self.x_columns()[column].name);
-            let kind = kind_of(own, self.model.factor(column).is_some());
+            let kind = self.kind_of(column, own);
             writeln!(table, "{:>12}  {kind:<28}  {name}", Rounded(own.size, 3)).ok()?;
         }
         if ranked.len() > MOST_LISTED {
@@ -87,15 +88,20 @@ impl Labelled {
             .map(|own| json!({"size": own.size, "log_odds": own.log_odds, "clear": own.are_clear()}))
             .into();
     }
-}
 
-fn kind_of(influence: &Influence, is_factor: bool) -> String {
-    let shape = match () {
-        () if !influence.matters() => return "no clear effect".into(),
-        () if !influence.matters_alone() => return "only with other columns".into(),
-        () if is_factor => "levels",
-        () if influence.is_curved => "curved",
-        () => "no clear bend",
-    };
-    if influence.interacts { format!("{shape}, interacts") } else { shape.into() }
+    fn kind_of(&self, column: usize, influence: &Influence) -> String {
+        let rises = || {
+            let ends = self.model.effect(column, &self.model.spans()[column].grid(2));
+            ends.is_ok_and(|ends| ends.mean[1] > ends.mean[0])
+        };
+        let shape = match () {
+            () if !influence.matters() => return "no clear effect".into(),
+            () if !influence.matters_alone() => return "only with other columns".into(),
+            () if self.model.factor(column).is_some() => "levels",
+            () if influence.is_curved => "curved",
+            () if rises() => "rises",
+            () => "falls",
+        };
+        if influence.interacts { format!("{shape}, interacts") } else { shape.into() }
+    }
 }

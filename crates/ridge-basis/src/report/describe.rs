@@ -92,16 +92,14 @@ impl Model {
 
     fn describe_interactions(&self) -> Option<String> {
         let own = self.interactions()?;
-        let (size, odds) = (Rounded(own.size, 3), format!("log odds {:.1}", own.log_odds));
-        Some(match own.size {
-            0.0 => format!("no sign that the columns interact ({odds})"),
-            _ if own.are_clear() => {
-                format!("the columns interact, which moves the fit by {size} (root mean square; {odds})")
-            }
-            _ => format!(
-                "a weak sign that the columns interact, which moves the fit by {size} (root mean square; {odds})"
-            ),
-        })
+        if own.size == 0.0 {
+            return Some("no sign that the columns interact".into());
+        }
+        let doubt = if own.are_clear() { "" } else { "a weak sign that " };
+        Some(format!(
+            "{doubt}the columns interact, which moves the fit by {} (root mean square)",
+            Rounded(own.size, 3)
+        ))
     }
 
     fn describe_basis(&self) -> String {
@@ -197,7 +195,7 @@ impl Model {
             Link::Identity => Rounded(sd, digits).to_string(),
             Link::Log { .. } => format!("{}% of the level", Rounded(100.0 * (sd * sd).exp_m1().sqrt(), 3)),
             Link::Counts { mean } => {
-                format!("{} times the root of the level, as for counts", Rounded(sd * mean.sqrt(), 3))
+                format!("{} times the root of the level", Rounded(sd * mean.sqrt(), 3))
             }
         };
         let extremes = noise.profile.as_ref().and_then(|profile| profile.extremes());

@@ -2,8 +2,8 @@
 
 use ndarray::{Array1, Axis};
 use ridge_basis_basis::{Basis, Bias, Family};
-use ridge_basis_evidence::Stop;
 use ridge_basis_evidence::table::sample;
+use ridge_basis_evidence::{Noise, Stop};
 use ridge_basis_io::{Column, Kind};
 use serde_json::{Value, json};
 
@@ -97,6 +97,8 @@ impl Analysis<'_> {
         let column = |column: &Column| {
             if column.is_row_number() {
                 "the row's number".into()
+            } else if column.position == 0 {
+                column.name.clone()
             } else {
                 format!("{} (column {})", column.name, column.position)
             }
@@ -151,14 +153,19 @@ impl Analysis<'_> {
         let fit = self.model().predict(&rows).ok()?;
         let reach = |Interval { lower, upper }: Interval<Array1<f64>>| {
             let mut widths = (upper - lower).to_vec();
-            widths.sort_by(f64::total_cmp);
+            widths.sort_unstable_by(f64::total_cmp);
             Some(widths[widths.len() / 2] / 2.0)
                 .filter(|reach| reach.is_finite())
                 .map(|reach| Rounded(reach, 2))
         };
-        let Some((curve, new)) =
-            reach(fit.interval(self.level)).zip(reach(fit.predictive_interval(self.level)))
-        else {
+        // Correlated noise is all but known at a row, so a new observation is taken to share none of it.
+        let new = if self.model().noise().contains(Noise::Correlated) {
+            let sd = rows.iter().zip(&fit.sd).map(|(&x, sd)| sd.hypot(self.model().noise_sd_at(x)));
+            self.model().intervals(&fit.mean, &Array1::from_iter(sd), self.level)
+        } else {
+            fit.predictive_interval(self.level)
+        };
+        let Some((curve, new)) = reach(fit.interval(self.level)).zip(reach(new)) else {
             return Some("unknown, as no row is left to check the fit by".into());
         };
         let caveat = if self.diagnostics.warnings.is_empty() { "" } else { "; but see the warnings" };

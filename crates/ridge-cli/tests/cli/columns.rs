@@ -83,7 +83,10 @@ fn the_automatic_fit_reports_and_draws_each_column() {
     let kind_of = |name: &str| report.lines().rfind(|line| line.ends_with(name)).unwrap();
     assert!(kind_of("dose").contains("curved") && kind_of("idle").contains("no clear effect"), "{report}");
     let figure = folder.text("all.svg");
-    assert!(figure.matches("effect on y").count() == 3 && figure.contains("&lt;loam&gt;"));
+    assert!(
+        ["effect on y", "soil", "dose", "idle"].iter().all(|label| figure.contains(&format!(">{label}<")))
+    );
+    assert!(figure.contains("&lt;loam&gt;"));
     assert_eq!(folder.json(&format!("{fit} --no-interactions"))["interactions"], serde_json::Value::Null);
 
     let table = folder.run("predict m.json --part soil --grid 9 --plot soil.svg").0;
@@ -93,6 +96,6 @@ fn the_automatic_fit_reports_and_draws_each_column() {
     folder.refuses("predict m.json --part rain --grid 9", 2, "\"rain\"");
     folder.refuses("predict m.json --part dose --peaks", 2, "--part");
 
-    folder.run("fit plots.csv -x dose,soil -y y --basis auto --plot map.svg");
+    folder.run("fit plots.csv -x dose,idle -y y --basis auto --plot map.svg");
     assert!(folder.text("map.svg").contains("its standard deviation"));
 }

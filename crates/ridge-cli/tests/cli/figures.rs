@@ -72,13 +72,43 @@ fn a_small_figure_drops_default_panels_and_warns_if_given_ones_shrink_its_type()
 }
 
 #[test]
-fn a_dilution_series_gets_a_log_axis_on_any_basis() {
+fn a_dilution_series_gets_a_log_axis_unless_that_would_bend_a_line() {
     let folder = Folder::new();
     folder.table("doses.csv", "dose,y", 13, |row, x| {
         format!("{},{}", 10f64.powf(4.0 * x), 5.0 + 0.01 * row.sin())
     });
-    folder.shows("fit doses.csv --degree 1", &["10", "100", "1000"], &["4000"]);
-    folder.shows("fit doses.csv --degree 1 --x-axis linear", &["4000"], &["100"]);
+    folder.shows("fit doses.csv --degree 2", &["10", "100", "1000"], &["4000"]);
+    folder.shows("fit doses.csv --degree 2 --x-axis linear", &["4000"], &["100"]);
+    folder.shows("fit doses.csv --degree 1", &["4000"], &["100"]);
+    folder.table("line.csv", "dose,y", 13, |row, x| {
+        format!("{},{}", 10f64.powf(2.5 * x), 1e-3 * 10f64.powf(2.5 * x) * (1.0 + 0.01 * row.sin()))
+    });
+    folder.shows("fit line.csv --degree 1 --panels fit", &["10", "100", "0.01", "0.1"], &["0.15", "150"]);
+}
+
+#[test]
+fn panels_of_many_curves_have_each_label_once() {
+    let folder = Folder::new();
+    folder.table("many.csv", "time,a,b,c,d", 30, |row, x| {
+        format!(
+            "{x},{}",
+            [0.0, 1.0, 2.0, 3.0].map(|phase| (x + 0.1 * (row * row + phase).sin()).to_string()).join(",")
+        )
+    });
+    let words = folder.words("fit many.csv -y 2-5 --degree 1 --layout panels");
+    assert_eq!(["time", "y", "a"].map(|word| words.iter().filter(|own| *own == word).count()), [1; 3]);
+}
+
+#[test]
+fn a_factor_beside_one_column_has_a_curve_for_each_level() {
+    let folder = Folder::new();
+    folder.table("two.csv", "kind,dose,y", 40, |row, x| {
+        format!("k{},{x},{}", row % 2.0, x + row % 2.0 + 0.1 * (row * row).sin())
+    });
+    let fit = "fit two.csv -x kind,dose -y y --basis auto";
+    folder.shows(&format!("{fit} --panels fit"), &["k0", "k1", "dose"], &["kind", "its standard deviation"]);
+    folder.shows(&format!("{fit} --size 85x60"), &["k0"], &["kind", "residual"]);
+    assert!(folder.run(fit).0.contains("  rises  "));
 }
 
 #[test]

@@ -47,3 +47,21 @@ fn errors_name_the_flags_that_were_typed_and_no_basis_that_was_not() {
         folder.refuses(arguments, 2, words);
     }
 }
+
+#[test]
+fn under_correlated_noise_a_new_observation_is_no_surer_than_the_noise() {
+    let folder = Folder::new();
+    folder.table("slow.csv", "x,y", 200, |row, x| format!("{x},{}", (0.3 * row).sin() + (0.47 * row).sin()));
+    let fit = "fit slow.csv --degree 1 --noise correlated";
+    let report = folder.run(fit).0;
+    let reach = report.split_once("observation to ± ").unwrap().1.split(',').next().unwrap();
+    assert!(reach.parse::<f64>().unwrap() > 1.9 * folder.json(fit)["noise_sd"].as_f64().unwrap(), "{report}");
+}
+
+#[test]
+fn warnings_point_to_a_period_or_columns_that_may_not_be_meant() {
+    let folder = Folder::new();
+    assert!(folder.run("fit sine.csv --period 365.25").1.contains("--period is in units of x"));
+    folder.table("flat.csv", "run,dose", 80, |row, x| format!("{x},{}", (row * row).sin()));
+    assert!(folder.run("fit flat.csv --solve 0").1.contains("x is \"run\", y is \"dose\""));
+}

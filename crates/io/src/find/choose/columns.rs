@@ -69,7 +69,7 @@ impl<'a> Columns<'a> {
         position.checked_sub(1).filter(|&column| column < self.width())
     }
 
-    /// A position, a header name or a sheet letter, in that order of precedence.
+    /// A position, a header name, a sheet letter or a name without its unit, in that order of precedence.
     pub(super) fn resolve(&self, name: &str) -> Result<usize, Error> {
         let name = name.trim();
         let by_letter = |letters: &str| {
@@ -81,11 +81,14 @@ impl<'a> Columns<'a> {
         let named = self
             .named_exactly(name)
             .or_else(|| self.named_caselessly(name).filter(|_| by_letter(name).is_none()));
-        match named.map(Vec::as_slice) {
-            Some(&[column]) => Ok(column),
-            Some(_) => Err(Error::AmbiguousName { name: name.to_owned() }),
-            None => by_letter(&if self.medium.is_sheet() { name.to_uppercase() } else { name.to_owned() })
-                .ok_or_else(|| Error::NoSuchColumn { name: name.to_owned(), columns: self.listing() }),
+        let letters = if self.medium.is_sheet() { name.to_uppercase() } else { name.to_owned() };
+        let found = named.cloned().or_else(|| Some(vec![by_letter(&letters)?])).unwrap_or_else(|| {
+            (0..self.width()).filter(|&column| self.describe(column, String::new()).is_called(name)).collect()
+        });
+        match found[..] {
+            [column] => Ok(column),
+            [] => Err(Error::NoSuchColumn { name: name.to_owned(), columns: self.listing() }),
+            _ => Err(Error::AmbiguousName { name: name.to_owned() }),
         }
     }
 

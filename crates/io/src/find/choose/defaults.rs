@@ -40,7 +40,26 @@ pub(super) fn fill(columns: &Columns, picks: &mut Picks) -> Result<(), Error> {
     }
     let last_default = if lacks_y { picks.y.first().copied() } else { picks.x_columns().next() };
     note_passed_over(columns, last_default.unwrap_or(0), picks);
+    picks.warnings.extend(replicates_left_out(columns, picks).filter(|_| lacks_y));
     Ok(())
+}
+
+/// A warning if y is the first of some columns whose names differ only in a number, as `Abs 1` and `Abs 2` do.
+/// One letter is not enough, as the wells of a plate have that.
+fn replicates_left_out(columns: &Columns, picks: &Picks) -> Option<String> {
+    let stem = |column: usize| {
+        let name = columns.table.header.bare_name(column)?;
+        Some(name.replace(|c: char| c.is_ascii_digit(), ""))
+            .filter(|stem| stem.matches(char::is_alphabetic).count() > 1)
+    };
+    let y = *picks.y.first()?;
+    let own = Some(stem(y)?);
+    let last = (y + 1..columns.width()).take_while(|&column| stem(column) == own).last()?;
+    // Names such as col1, col2 and col3 say nothing of what they hold.
+    picks.columns().all(|column| column == y || stem(column) != own).then(|| {
+        let (label, list) = (columns.label(y), format!("-y {}-{}", y + 1, last + 1));
+        format!("only column {label} of those named alike was used; {list} gives a curve for each, and {list} --pool one from all")
+    })
 }
 
 /// The first columns that hold anything, with no judgement of them.

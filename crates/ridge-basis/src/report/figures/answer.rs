@@ -9,7 +9,7 @@ use crate::report::answer::{Query, Question};
 use crate::report::labelled::Labelled;
 
 /// Up to so many places are ringed. More would hide the curve, and are dots.
-const MOST_RINGED: usize = 40;
+const MOST_RINGED: usize = 10;
 
 /// The x that a query asks about, which may lie beyond the data.
 pub(super) fn reach(query: &Query, data: Span) -> Span {
@@ -30,7 +30,10 @@ pub(super) fn marks(
 ) -> Result<Vec<Layer<'static>>, Error> {
     let model = &fitted.model;
     let values = |x: &[f64]| fitted.band(x, query).map(|band| band.mean.to_vec());
-    let baseline = |x: Vec<f64>, y: Vec<f64>| Layer::line(x, y).dashed().color(color).label("baseline");
+    let baseline = |x: Vec<f64>, y: Vec<f64>| {
+        let line = Layer::line(x, y).dashed().color(color);
+        if curves > 1 { line.faint() } else { line.label("baseline") }
+    };
     let (mut layers, mut places) = (Vec::new(), Vec::new());
     match query.question {
         Question::At(ref x) => {
@@ -69,7 +72,7 @@ pub(super) fn marks(
         Question::Solve(_) => "read back",
         Question::Extremes(Extremes::Peaks) => "peaks",
         Question::Extremes(_) => "dips",
-        _ => "",
+        _ => "predicted",
     };
     if places.len() * curves > MOST_RINGED {
         let (x, y): (Vec<_>, Vec<_>) = places.into_iter().unzip();

@@ -19,13 +19,13 @@ const GEOMETRIC_POINTS: usize = 257;
 const SAMPLED: usize = 1001;
 
 /// A column as an axis shows it.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Dimension {
     pub(super) name: String,
     pub(super) values: Values,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 #[cfg_attr(not(feature = "io"), expect(dead_code, reason = "only files have dates and times"))]
 pub(super) enum Values {
     Numbers,
@@ -80,7 +80,7 @@ pub(super) fn refined(mut grid: Vec<f64>, span: Span, knee: Option<f64>) -> Vec<
         grid.extend(
             logs.grid(GEOMETRIC_POINTS).iter().map(|log| (log.exp() - knee).clamp(span.low, span.high)),
         );
-        grid.sort_by(f64::total_cmp);
+        grid.sort_unstable_by(f64::total_cmp);
     }
     grid
 }
@@ -94,7 +94,7 @@ pub(super) fn exceeds(span: Span, ratio: f64) -> bool {
 /// has. That of an even grid is above it, and that of peaks on a low baseline is below.
 pub(super) fn are_geometric(values: ArrayView1<f64>, span: Span) -> bool {
     let mut some: Vec<_> = sample(values.len(), SAMPLED).into_iter().map(|row| values[row]).collect();
-    some.sort_by(f64::total_cmp);
+    some.sort_unstable_by(f64::total_cmp);
     let place = |median: &f64| (median / span.low).ln() / (span.high / span.low).ln();
     some.get(some.len() / 2).is_some_and(|median| (0.25..0.75).contains(&place(median)))
 }

@@ -33,17 +33,31 @@ impl<'a, B: Basis> FitFigure<'a, B> {
     pub(super) fn x_knee(&self) -> Result<Option<f64>, Error> {
         let (shown, origin) = (self.shown(), self.model.log_x());
         let fitted_knee = origin.map(|origin| -origin).filter(|&knee| knee > 0.0 && shown.low == 0.0);
-        let rows_call_for_it = |data: &Data| {
-            axes::exceeds(shown, axes::UNFITTED_X_RATIO)
-                && axes::are_geometric(data.x().column(0), data.span())
-        };
         Ok(match self.view.x.scale {
             Some(AxisScale::Log) => fitted_knee.or(self.view.x.knee(shown)?),
             None if origin.is_some() && axes::exceeds(shown, axes::FITTED_X_RATIO) => Some(0.0),
-            None if self.data.as_ref().is_some_and(rows_call_for_it) => Some(0.0),
+            None if self.rows_call_for_log_x() => Some(0.0),
             None => fitted_knee.filter(|knee| shown.high > axes::UNFITTED_X_RATIO * knee),
             Some(AxisScale::Linear) => None,
         })
+    }
+
+    /// A straight line would look bent on one log axis, so it gets both or neither.
+    fn rows_call_for_log_x(&self) -> bool {
+        let Some(data) = &self.data else { return false };
+        let keeps_line = || match self.view.y.scale {
+            Some(scale) => scale == AxisScale::Log,
+            None => axes::exceeds(self.view.y.span().unwrap_or(self.kept_span()), axes::FITTED_Y_RATIO),
+        };
+        axes::exceeds(self.shown(), axes::UNFITTED_X_RATIO)
+            && axes::are_geometric(data.x().column(0), data.span())
+            && (!self.is_straight() || keeps_line())
+    }
+
+    /// Whether it is a given line in x and y themselves.
+    fn is_straight(&self) -> bool {
+        let model = self.model;
+        !model.is_automatic() && model.basis().count() == 1 && model.log_x().is_none() && !model.log_y()
     }
 
     /// Whether y is drawn on a log axis, given the span of what is shown.
@@ -52,8 +66,12 @@ impl<'a, B: Basis> FitFigure<'a, B> {
         let rows_call_for_it = |data: &Data| {
             axes::exceeds(span, axes::UNFITTED_Y_RATIO) && axes::are_geometric(data.t(), data.t_span())
         };
-        let suits = self.model.log_y() && axes::exceeds(span, axes::FITTED_Y_RATIO)
-            || self.data.as_ref().is_some_and(rows_call_for_it);
+        let suits = if self.is_straight() {
+            span.low > 0.0 && matches!(self.x_knee(), Ok(Some(_)))
+        } else {
+            self.model.log_y() && axes::exceeds(span, axes::FITTED_Y_RATIO)
+                || self.data.as_ref().is_some_and(rows_call_for_it)
+        };
         let is_free = self.trace == Trace::CURVE && matches!(self.y.values, Values::Numbers);
         self.view.y.scale.map_or(is_free && suits, |scale| scale == AxisScale::Log)
     }
@@ -184,6 +202,6 @@ impl<'a, B: Basis> FitFigure<'a, B> {
     }
 }
 
-fn band_layer(x: &[f64], Interval { lower, upper }: &Interval<Array1<f64>>) -> Layer<'static> {
+pub(super) fn band_layer(x: &[f64], Interval { lower, upper }: &Interval<Array1<f64>>) -> Layer<'static> {
     Layer::band(x.to_vec(), lower.to_vec(), upper.to_vec())
 }

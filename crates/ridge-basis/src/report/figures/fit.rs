@@ -14,10 +14,13 @@ use crate::questions::interval::Level;
 
 /// The most posterior samples, or basis functions, that one figure draws.
 pub(super) const MOST_CURVES: usize = 200;
+/// So many curves have a colour of their own, and so a place in the legend.
+pub(super) const MOST_COLOURED: usize = 11;
 
 /// The figure of a fit: the rows with the curve and its bands, the residuals, and the trend and the cycle of a
 /// fit that has one. With several x columns, the first panel is observed against fitted. The automatic fit of several
-/// has a panel for each column's effect, and for two columns maps of the fit and of its uncertainty.
+/// has a panel for each column's effect, and for two columns maps of the fit and of its uncertainty, or a curve for
+/// each level of a factor.
 ///
 /// A [`View`] chooses other panels, and sets the rest.
 #[must_use]

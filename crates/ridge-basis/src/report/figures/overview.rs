@@ -5,7 +5,7 @@ use ridge_basis_plot::{Color, Figure, Layer, Panel};
 
 use super::answer;
 use super::axes::Dimension;
-use super::fit::FitFigure;
+use super::fit::{FitFigure, MOST_COLOURED};
 use super::panels::MAIN_HEIGHT;
 use super::table::{CURVE_POINTS, effect_on, with_effect};
 use super::trace::Trace;
@@ -18,8 +18,6 @@ use crate::report::labelled::Labelled;
 
 /// So many curves have colours that everyone can tell apart.
 const MOST_OVERLAID: usize = 6;
-/// So many have a colour of their own, and so a place in the legend. Beyond that only their lines are drawn.
-const MOST_NAMED: usize = 11;
 /// So many panels can be taken in at a glance, and so many still fit an image.
 const MOST_GLANCED: usize = 36;
 const MOST_PANELS: usize = 144;
@@ -73,16 +71,24 @@ impl Analysis<'_> {
 impl Batch<'_> {
     /// The figure of the curves with their rows.
     pub fn figure(&self) -> Overview<'_> {
-        let curves = self.analyses.iter().map(|own| Subject { fitted: &own.fitted, figure: own.figure() });
-        Overview { curves: curves.collect(), query: None, layout: None }
+        Overview::of(
+            self.analyses.iter().map(|own| Subject { fitted: &own.fitted, figure: own.figure() }).collect(),
+        )
     }
 }
 
 impl<'a> Overview<'a> {
     /// The figure of models alone, such as saved ones.
     pub fn new(curves: &[&'a Labelled]) -> Self {
-        let curves = curves.iter().map(|&fitted| Subject { fitted, figure: fitted.figure() });
-        Self { curves: curves.collect(), query: None, layout: None }
+        Self::of(curves.iter().map(|&fitted| Subject { fitted, figure: fitted.figure() }).collect())
+    }
+
+    /// Curves of different columns share no name for y, and each has its own in a heading or the legend.
+    fn of(mut curves: Vec<Subject<'a>>) -> Self {
+        if curves.windows(2).any(|pair| pair[0].figure.y.name != pair[1].figure.y.name) {
+            curves.iter_mut().for_each(|curve| curve.figure.y.name = "y".into());
+        }
+        Self { curves, query: None, layout: None }
     }
 
     /// Draws the part or derivative that `query` is about, as far as it asks, and marks its answer.
@@ -115,8 +121,7 @@ impl<'a> Overview<'a> {
         };
         let (count, view) = (self.curves.len(), &first.view);
         let kinds = view.panels_or(vec![PanelKind::Fit]);
-        let has_columns = self.curves.iter().any(|curve| !curve.fitted.model.is_curve());
-        let is_effect = self.query.is_some_and(|query| query.effect.is_some());
+        let (has_columns, is_effect) = (self.has_columns(), self.effect().is_some());
         if count == 1 && has_columns && !is_effect {
             return first.draw();
         }
@@ -141,15 +146,38 @@ impl<'a> Overview<'a> {
             return Ok(Figure::stacked(rows.remove(0)));
         }
         let across = rows.iter().map(Vec::len).max().unwrap_or(1);
-        let panels = rows.into_iter().flatten().map(|panel| panel.without_legend().height(1.0)).collect();
-        Ok(match across {
-            1 => view.grid(panels, (count as f64).sqrt().ceil() as usize),
-            _ => Figure::grid(panels, across),
-        })
+        let mut panels: Vec<_> =
+            rows.into_iter().flatten().map(|panel| panel.without_legend().height(1.0)).collect();
+        if across > 1 {
+            return Ok(Figure::grid(panels, across));
+        }
+        let are_along_x =
+            kinds != [PanelKind::Coefficients] && self.effect().is_none() && !self.has_columns();
+        if let Some(lowest) = self.lowest().filter(|_| are_along_x) {
+            let x = lowest.x_axis()?;
+            let along = |(panel, curve): (Panel<'a>, &Subject)| {
+                if curve.figure.x[0] == lowest.x[0] { panel.along(x.clone()) } else { panel }
+            };
+            panels = panels.into_iter().zip(&self.curves).map(along).collect();
+        }
+        Ok(Figure::facets(panels, view.across(count, (count as f64).sqrt().ceil() as usize)))
+    }
+
+    fn effect(&self) -> Option<usize> {
+        self.query?.effect
+    }
+
+    fn has_columns(&self) -> bool {
+        self.curves.iter().any(|curve| !curve.fitted.model.is_curve())
+    }
+
+    /// The curve that starts first. Its x axis suits them all, even if it is logarithmic.
+    fn lowest(&self) -> Option<&FitFigure<'a, Family>> {
+        self.curves.iter().map(|curve| &curve.figure).min_by(|a, b| a.shown().low.total_cmp(&b.shown().low))
     }
 
     fn panels(&self, curve: &Subject<'a>, kinds: &[PanelKind]) -> Result<Vec<Panel<'a>>, Error> {
-        let mut panels = match self.query.and_then(|query| query.effect) {
+        let mut panels = match self.effect() {
             Some(_) if kinds != [PanelKind::Fit] => {
                 return Err(Error::NotApplicable { setting: "panels", basis: "a column's effect" });
             }
@@ -172,10 +200,7 @@ impl<'a> Overview<'a> {
     fn overlay(&self, kinds: &[PanelKind]) -> Result<Vec<Panel<'a>>, Error> {
         let figures = || self.curves.iter().map(|curve| &curve.figure);
         figures().try_for_each(FitFigure::check)?;
-        // A logarithmic axis must suit them all.
-        let by_start =
-            |a: &&FitFigure<Family>, b: &&FitFigure<Family>| a.shown().low.total_cmp(&b.shown().low);
-        let Some(lowest) = figures().min_by(by_start) else { return Ok(Vec::new()) };
+        let Some(lowest) = self.lowest() else { return Ok(Vec::new()) };
         let (x, mut panels) = (lowest.x_axis()?, Vec::new());
         let below = |name: String, place| {
             Panel::new(x.clone(), Dimension::numbers(name).viewed_axis(&lowest.y_view(kinds, place)))
@@ -209,7 +234,7 @@ impl<'a> Overview<'a> {
         Ok(panels.into_iter().enumerate().map(legend_once).collect())
     }
 
-    /// On the axes of `lowest`. Curves of different columns share no name for y.
+    /// On the axes of `lowest`.
     fn overlaid_fits(&self, lowest: &FitFigure<'a, Family>) -> Result<Panel<'a>, Error> {
         let (mut layers, mut seen) = (Vec::new(), Span::EMPTY);
         for (index, curve @ Subject { figure, .. }) in self.curves.iter().enumerate() {
@@ -230,9 +255,7 @@ impl<'a> Overview<'a> {
             layers.extend(self.thinned(own).into_iter().map(|layer| self.styled(layer, index)).chain(marks));
             seen = seen.join(span);
         }
-        let is_shared = self.curves.iter().all(|curve| curve.figure.y.name == lowest.y.name);
-        let y = lowest.trace.of(&if is_shared { lowest.y.clone() } else { Dimension::numbers("y") });
-        let y = y.axis(&lowest.view.y, lowest.has_log_y(seen).then_some(0.0));
+        let y = lowest.trace.of(&lowest.y).axis(&lowest.view.y, lowest.has_log_y(seen).then_some(0.0));
         Ok(layers.into_iter().fold(Panel::new(lowest.x_axis()?, y), Panel::with))
     }
 
@@ -251,7 +274,7 @@ impl<'a> Overview<'a> {
     }
 
     fn are_named(&self) -> bool {
-        self.curves.len() <= MOST_NAMED
+        self.curves.len() <= MOST_COLOURED
     }
 
     /// Of too many curves to name, only the last layer, which is the line.

@@ -57,7 +57,7 @@ impl<'a, B: Basis> FitFigure<'a, B> {
         let indices: Vec<_> = (0..self.model.coefficients().len()).map(|index| index as f64).collect();
         let stems = Layer::stems(indices, self.model.coefficients().to_vec());
         let coefficients = Panel::new(Axis::integer("i"), Axis::linear("c[i]")).with(stems);
-        Ok(self.view.finish(self.view.grid(vec![fit, coefficients], 2)))
+        Ok(self.view.finish(self.view.side_by_side(vec![fit, coefficients])))
     }
 
     /// The first panel alone, which also makes a small plot for a terminal.

@@ -62,9 +62,7 @@ impl Scan {
             let y_axis = Dimension::numbers(name).viewed_axis(&y_view);
             layers.into_iter().fold(Panel::new(x_axis.clone(), y_axis), Panel::with)
         };
-        let panels: Vec<_> = self.measures().into_iter().map(panel).collect();
-        let across = panels.len();
-        view.finish(view.grid(panels, across))
+        view.finish(view.side_by_side(self.measures().into_iter().map(panel).collect()))
     }
 
     /// Where each point is along x, and that axis.

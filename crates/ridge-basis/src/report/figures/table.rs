@@ -1,12 +1,13 @@
-//! The panels of a fit of several x columns: observed against fitted, each column's effect, and for two the maps.
+//! The panels of a fit of several x columns: observed against fitted, each column's effect, and for two the whole fit.
 
 use ndarray::Array2;
-use ridge_basis_basis::{Basis, Span};
+use ridge_basis_basis::{Basis, Factor, Span};
 use ridge_basis_evidence::table::sample;
 use ridge_basis_plot::{Axis, Color, Figure, Layer, Map, Panel};
 
-use super::axes::Dimension;
-use super::fit::FitFigure;
+use super::axes::{Dimension, Values};
+use super::curve::band_layer;
+use super::fit::{FitFigure, MOST_COLOURED};
 use super::view::{AxisView, PanelKind};
 use crate::error::Error;
 use crate::questions::curve::Band;
@@ -28,8 +29,8 @@ impl<'a, B: Basis> FitFigure<'a, B> {
         use PanelKind::{Fit, Parts, Residuals};
         self.check()?;
         let spans = self.model.spans();
-        let has_maps = spans.len() == 2 && spans.iter().all(|span| span.length() > 0.0);
-        let kinds = self.view.panels_or(match (has_maps, self.data.is_some()) {
+        let has_two = spans.len() == 2 && spans.iter().all(|span| span.length() > 0.0);
+        let kinds = self.view.panels_or(match (has_two, self.data.is_some()) {
             (true, true) => vec![Fit, Parts, Residuals],
             (true, false) => vec![Fit, Parts],
             (false, true) => vec![Parts, Fit, Residuals],
@@ -38,15 +39,21 @@ impl<'a, B: Basis> FitFigure<'a, B> {
         let mut panels = Vec::new();
         for &kind in &kinds {
             let own = match kind {
-                Fit if has_maps => self.maps()?.into(),
+                Fit if has_two => match self.coloured_factor() {
+                    Some((factor, names)) => vec![self.curves_by_level(factor, names)?],
+                    None => self.maps()?.into(),
+                },
                 Fit => vec![self.observed_panel()?],
-                Residuals if has_maps => {
+                Residuals if has_two => {
                     vec![self.observed_panel()?, self.residual_panel(&AxisView::default())?]
                 }
                 Parts => self.effects()?,
                 _ => self.panels(&[kind], &[])?,
             };
-            let height = if kind == Fit && has_maps { 1.0 } else { BESIDE_MAPS };
+            if !panels.is_empty() && !self.view.allows(panels.len() + own.len()) {
+                break;
+            }
+            let height = if kind == Fit && has_two { 1.0 } else { BESIDE_MAPS };
             panels.extend(own.into_iter().map(|panel| panel.height(height)));
         }
         let across = match panels.len() {
@@ -54,7 +61,10 @@ impl<'a, B: Basis> FitFigure<'a, B> {
             7..=15 => 3,
             _ => 4,
         };
-        let figure = self.view.grid(panels, across);
+        // With its key, a map is as tall as two other panels.
+        let maps = if has_two && kinds.contains(&Fit) && self.coloured_factor().is_none() { 2 } else { 0 };
+        let across = self.view.across(panels.len() + maps, across);
+        let figure = Figure::grid(panels, across);
         Ok(match spans.len() {
             all if all > MOST_EFFECTS && kinds.contains(&Parts) => {
                 figure.title(format!("the {MOST_EFFECTS} largest effects of {all}"))
@@ -106,6 +116,42 @@ impl<'a, B: Basis> FitFigure<'a, B> {
         Ok(all.into_iter().map(panel).collect())
     }
 
+    /// Of two columns, the only one that is a factor and the names of its levels, if each can have a colour.
+    fn coloured_factor(&self) -> Option<(&Factor, &[String])> {
+        let [factor] = self.model.factors() else { return None };
+        let Values::Levels(names) = &self.x[factor.column].values else { return None };
+        (factor.levels.len() <= MOST_COLOURED).then_some((factor, names))
+    }
+
+    /// The fit along the other of two columns, at each level of a factor.
+    fn curves_by_level(&self, factor: &Factor, names: &[String]) -> Result<Panel<'a>, Error> {
+        let other = 1 - factor.column;
+        let grid = self.model.grid_of(other, CURVE_POINTS)?;
+        let mut panel = Panel::new(self.x[other].plain_axis(), self.y.viewed_axis(&self.view.y));
+        let (x, all) = self
+            .data
+            .as_ref()
+            .map_or_else(Default::default, |data| (data.x().column(other).to_vec(), data.t().to_vec()));
+        let kept = self.without_outliers(all.clone().into());
+        for (index, &level) in factor.levels.iter().enumerate() {
+            let point =
+                |(row, column): (usize, usize)| if column == other { grid[row] } else { level as f64 };
+            let fit = self.model.predict(&Array2::from_shape_fn((grid.len(), 2), point))?;
+            let rows = self.data.iter().map(|data| {
+                let own = (0..x.len()).filter(|&row| data.x()[[row, factor.column]] == level as f64);
+                let (x, t): (Vec<_>, Vec<_>) = own.map(|row| (x[row], kept[row])).unzip();
+                Layer::points(x, t).faint()
+            });
+            let (band, line) =
+                (band_layer(&grid, &fit.interval(self.level)), Layer::line(grid.clone(), fit.mean.to_vec()));
+            let styled = |layer: Layer<'a>| {
+                layer.color(Color::Series(index)).label(names.get(level).map_or("", String::as_str))
+            };
+            panel = [band].into_iter().chain(rows).chain([line]).map(styled).fold(panel, Panel::with);
+        }
+        Ok(self.outliers(&x, &all, self.kept_span()).into_iter().fold(panel, Panel::with))
+    }
+
     /// The fit and its standard deviation over both columns.
     fn maps(&self) -> Result<[Panel<'a>; 2], Error> {
         let (across, up) = (self.model.grid_of(0, MAP_POINTS)?, self.model.grid_of(1, MAP_POINTS)?);
@@ -117,16 +163,13 @@ impl<'a, B: Basis> FitFigure<'a, B> {
             let map = Map::new(label, across.clone(), up.clone(), values);
             Panel::new(self.x[0].plain_axis(), self.x[1].plain_axis()).over(map)
         };
-        let doubt = match &self.data {
-            Some(data) => {
-                let rows = sample(data.t().len(), MOST_DOTS);
-                let [x, y] =
-                    [0, 1].map(|column| rows.iter().map(|&row| data.x()[[row, column]]).collect::<Vec<_>>());
-                panel("its standard deviation, and the rows", fit.sd.to_vec())
-                    .with(Layer::points(x, y).color(Color::Series(1)))
-            }
-            None => panel("its standard deviation", fit.sd.to_vec()),
-        };
+        let dots = self.data.iter().map(|data| {
+            let rows = sample(data.t().len(), MOST_DOTS);
+            let [x, y] =
+                [0, 1].map(|column| rows.iter().map(|&row| data.x()[[row, column]]).collect::<Vec<_>>());
+            Layer::points(x, y).color(Color::Series(1)).label("data")
+        });
+        let doubt = dots.fold(panel("its standard deviation", fit.sd.to_vec()), Panel::with);
         Ok([panel(&format!("fitted {}", self.y_name()), fit.mean.to_vec()), doubt])
     }
 }
@@ -143,11 +186,11 @@ pub(super) fn with_effect<'a>(
     level: Level,
     is_factor: bool,
 ) -> Panel<'a> {
-    let (Interval { lower, upper }, mean) = (band.interval(level), band.mean.to_vec());
+    let (interval, mean) = (band.interval(level), band.mean.to_vec());
     let panel = panel.with(Layer::horizontal(0.0));
     if is_factor {
-        let bars = Layer::error_bars(x.clone(), mean.clone(), (upper - &band.mean).to_vec());
+        let bars = Layer::error_bars(x.clone(), mean.clone(), (interval.upper - &band.mean).to_vec());
         return panel.with(bars.color(Color::Series(0))).with(Layer::points(x, mean).color(Color::Series(0)));
     }
-    panel.with(Layer::band(x.clone(), lower.to_vec(), upper.to_vec())).with(Layer::line(x, mean))
+    panel.with(band_layer(&x, &interval)).with(Layer::line(x, mean))
 }

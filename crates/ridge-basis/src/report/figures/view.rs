@@ -12,6 +12,8 @@ const FIRST_PANEL: f64 = 55.0;
 const FURTHER_PANEL: f64 = 20.0;
 /// The width over the height of a small panel with its labels.
 const PANEL_SHAPE: f64 = 1.3;
+/// The square millimetres that it needs.
+const PANEL_AREA: f64 = 50.0 * 35.0;
 /// With no scale of a fit to go by, a log axis that starts from zero shows so wide a ratio above it.
 const RATIO_ABOVE_ZERO: f64 = 1000.0;
 
@@ -171,12 +173,22 @@ impl View {
         if self.panels.is_empty() { usual } else { self.panels.clone() }
     }
 
-    /// Panels in rows: of a length that suits the size, or else the `usual` one.
-    pub(super) fn grid<'a>(&self, panels: Vec<Panel<'a>>, usual: usize) -> Figure<'a> {
-        let across =
-            |size: Size| (panels.len() as f64 * size.width() / size.height() / PANEL_SHAPE).sqrt().round();
-        let across = self.size.map_or(usual, |size| across(size) as usize);
+    /// How many of some panels go in a row: what suits the size, or else the `usual` number.
+    pub(super) fn across(&self, panels: usize, usual: usize) -> usize {
+        let across = |size: Size| (panels as f64 * size.width() / size.height() / PANEL_SHAPE).sqrt().round();
+        self.size.map_or(usual, |size| across(size) as usize)
+    }
+
+    /// Panels side by side, or in rows if the size suits that better.
+    pub(super) fn side_by_side<'a>(&self, panels: Vec<Panel<'a>>) -> Figure<'a> {
+        let across = self.across(panels.len(), panels.len());
         Figure::grid(panels, across)
+    }
+
+    /// Whether a grid of so many panels was asked for, or has room.
+    pub(super) fn allows(&self, panels: usize) -> bool {
+        let has_room = |size: Size| panels as f64 * PANEL_AREA <= size.width() * size.height();
+        !self.panels.is_empty() || self.size.is_none_or(has_room)
     }
 
     /// Gives a figure the title and the size.
