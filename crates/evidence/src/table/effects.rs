@@ -14,7 +14,7 @@ use ridge_basis_ridge::{Estimate, Posterior, Storage};
 use super::column::Column;
 use super::constants::CONVINCING;
 use super::missed::Missed;
-use super::rows::{length, typical};
+use super::rows::typical;
 use super::search::{Candidate, Gains};
 use crate::noise::model::Link;
 
@@ -159,7 +159,7 @@ impl Effects {
             let effect =
                 effect.mapv(|own| lift.as_ref().map_or(own, |lift| lift.apply(own))) * cells.shares.sqrt();
             let influence = Influence {
-                size: length(&effect),
+                size: Estimate::length(&effect),
                 log_odds: gains.whole,
                 is_curved: gains.bend > CONVINCING,
                 interacts: are_clear && is_entangled(basis, &own.posterior, typical.view(), ruler.column),
@@ -237,7 +237,8 @@ fn is_entangled(basis: &Tabular, posterior: &Posterior, rows: ArrayView2<f64>, c
     let changes = term.at(one.view()) + term.at(other.view()) - before;
     functionals.slice_mut(s![.., own.start + 1..own.end + 1]).assign(&changes);
     let changes = posterior.of(functionals);
-    length(changes.iter().map(|own| &own.mean)) > STANDS_OUT * length(changes.iter().map(|own| &own.sd))
+    Estimate::length(changes.iter().map(|own| &own.mean))
+        > STANDS_OUT * Estimate::length(changes.iter().map(|own| &own.sd))
 }
 
 fn surface_of(basis: &Tabular) -> Option<(&Term, Range<usize>)> {

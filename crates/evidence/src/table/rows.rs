@@ -3,7 +3,7 @@
 use ndarray::{ArrayView1, ArrayView2, Axis, CowArray, Ix2};
 use rayon::prelude::*;
 use ridge_basis_basis::Ruler;
-use ridge_basis_ridge::{Data, Estimate, Rows};
+use ridge_basis_ridge::{Data, Rows};
 
 use crate::noise::recipe::Readings;
 use crate::noise::ties::{Resolution, copies};
@@ -125,8 +125,4 @@ fn hash(row: ArrayView1<f64>) -> u64 {
     let mix = |hash: u64| (hash ^ (hash >> 32)).wrapping_mul(ODD);
     // Adding zero makes −0 the same as 0.
     row.fold(ODD, |hash, value| mix(mix(hash ^ (value + 0.0).to_bits())))
-}
-
-pub(super) fn length<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
-    values.into_iter().fold(0.0, |length, &value| Estimate::in_quadrature(length, value))
 }

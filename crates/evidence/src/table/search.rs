@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ndarray::ArrayView2;
 use ridge_basis_basis::{Family, Ruler, Tabular};
-use ridge_basis_ridge::{Data, Error as RidgeError, Mixture};
+use ridge_basis_ridge::{Data, Error as RidgeError, Estimate, Mixture};
 
 use super::column::Column;
 use super::constants::{
@@ -14,7 +14,7 @@ use super::curves::{by_column, finer_pieces, first_pieces, wanted_terms};
 use super::draft::{Draft, Scale, Targets};
 use super::missed::Missed;
 use super::prior::Cost;
-use super::rows::{Kept, length};
+use super::rows::Kept;
 use super::surface::Surface;
 use crate::error::Error;
 use crate::noise::kinds::Noise;
@@ -57,7 +57,7 @@ impl Candidate {
             return Self { interaction_gain: Some(gain), ..self };
         }
         let changes: Vec<_> = together.curve.iter().zip(&self.curve).map(|(a, b)| a - b).collect();
-        let interaction_size = length(&changes) / (changes.len() as f64).sqrt();
+        let interaction_size = Estimate::length(&changes) / (changes.len() as f64).sqrt();
         Self { gains: self.gains, interaction_gain: Some(gain), interaction_size, ..together }
     }
 }

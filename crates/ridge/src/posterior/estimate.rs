@@ -1,3 +1,5 @@
+use std::borrow::Borrow;
+
 use fearless_simd::dispatch;
 use ridge_basis_basis::simd::level;
 
@@ -25,6 +27,12 @@ impl Estimate {
     #[doc(hidden)]
     pub fn add_in_quadrature(sums: &mut [f64], others: &[f64]) {
         dispatch!(level(), _simd => add_in_quadrature(sums, others));
+    }
+
+    /// The length of a vector, whatever the size of its entries.
+    #[doc(hidden)]
+    pub fn length(values: impl IntoIterator<Item = impl Borrow<f64>>) -> f64 {
+        values.into_iter().fold(0.0, |length, value| Self::in_quadrature(length, *value.borrow()))
     }
 
     /// `√(a² + b²)`, with the slow careful function only where the squares need it.

@@ -55,7 +55,7 @@ impl Posterior {
                 let ends = design(basis, points.slice(s![step..step + 2, ..]));
                 let rise = sign * (&ends.row(1) - &ends.row(0));
                 let normal = self.whiten(rise.insert_axis(Axis(0))).index_axis_move(Axis(0), 0);
-                let length = normal.fold(0.0, |sum, &entry| Estimate::in_quadrature(sum, entry));
+                let length = Estimate::length(&normal);
                 let bound = (2.0 * margins[step] - first_rises[step]) / unit / length;
                 let search = search.get_or_insert_with(|| LeastDistance::new(normal.len()));
                 let is_met = bound.is_finite() && search.require((normal / length).view(), bound);

@@ -61,7 +61,7 @@ fn sum_along(
             .zip(carried)
             .for_each(|(at, own): (_, f64)| entries[at] += own);
         if end == x.len() {
-            sum.sd = entries.dot(&sparse.roots()[index]).into_iter().fold(sum.sd, Estimate::in_quadrature);
+            sum.sd = Estimate::in_quadrature(sum.sd, Estimate::length(entries.dot(&sparse.roots()[index])));
             break;
         }
         for (pivot, row) in link.rows.rows().into_iter().enumerate() {

@@ -50,7 +50,7 @@ impl<'a> Design<'a> {
 
     /// The functions of each term.
     pub fn ranges(&self) -> Vec<Range<usize>> {
-        ranges(&self.terms)
+        ranges(self.terms.iter().map(Whitened::count))
     }
 
     /// How many functions there are.

@@ -46,7 +46,13 @@ impl Dual {
     /// Every weight is positive.
     pub fn new(x: Array2<f64>, targets: Array1<f64>, weights: Array1<f64>, terms: &[Whitened]) -> Self {
         let functions = side_by_side(terms, x.view());
-        Self { x, targets, variances: weights.recip(), functions, ranges: ranges(terms) }
+        Self {
+            x,
+            targets,
+            variances: weights.recip(),
+            functions,
+            ranges: ranges(terms.iter().map(Whitened::count)),
+        }
     }
 
     /// `variances` are in the order of [`Slopes::balances`]. `None` if C is not positive definite.

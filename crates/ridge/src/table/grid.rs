@@ -58,7 +58,7 @@ impl Column {
         let is_own = |own: &Whitened| own.term().column() == Some(ruler.column);
         let functions: Vec<_> = terms
             .iter()
-            .zip(ranges(terms))
+            .zip(ranges(terms.iter().map(Whitened::count)))
             .filter(|(own, _)| is_own(own))
             .flat_map(|(_, range)| range)
             .collect();

@@ -9,6 +9,7 @@ use ndarray::{Array1, Array2, ArrayView1, Axis, Zip, s};
 
 use super::Balance;
 use super::design::Design;
+use super::whitened::ranges;
 use crate::error::Error;
 use crate::kernel::backend;
 use crate::kernel::matrix::{by_rows, combine_rows, row_squares};
@@ -86,14 +87,10 @@ impl Normal {
     #[must_use]
     pub fn of_terms(&self, terms: &[usize]) -> Self {
         let functions: Vec<_> = terms.iter().flat_map(|&term| self.ranges[term].clone()).collect();
-        let next = |end: &mut usize, &term: &usize| {
-            *end += self.ranges[term].len();
-            Some(*end - self.ranges[term].len()..*end)
-        };
         let entry = |(i, j): (usize, usize)| self.gram[[functions[i], functions[j]]];
         Self {
             weights: self.weights.clone(),
-            ranges: terms.iter().scan(0, next).collect(),
+            ranges: ranges(terms.iter().map(|&term| self.ranges[term].len())),
             gram: Array2::from_shape_fn((functions.len(), functions.len()), entry),
             centre: self.centre.select(Axis(0), &functions),
             moment: self.moment.select(Axis(0), &functions),

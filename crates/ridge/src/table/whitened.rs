@@ -136,12 +136,13 @@ fn panels_of(root: ArrayView2<f64>) -> Vec<Array2<f64>> {
     parallel::pieces(0..root.ncols(), PANEL).map(|own| inverse.slice(s![..own.end, own]).to_owned()).collect()
 }
 
-pub(super) fn ranges(terms: &[Whitened]) -> Vec<Range<usize>> {
-    let next = |end: &mut usize, own: &Whitened| {
-        *end += own.count();
-        Some(*end - own.count()..*end)
+/// The places of terms of these sizes, side by side.
+pub(super) fn ranges(sizes: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
+    let next = |end: &mut usize, size: usize| {
+        *end += size;
+        Some(*end - size..*end)
     };
-    terms.iter().scan(0, next).collect()
+    sizes.scan(0, next).collect()
 }
 
 /// The functions of every term at each row, stored by columns.
