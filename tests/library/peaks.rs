@@ -81,6 +81,42 @@ fn the_errors_are_the_scatter_over_repeated_experiments() {
 }
 
 #[test]
+fn long_tails_count_in_the_area_and_not_in_the_baseline() {
+    type Shape = fn(f64) -> f64;
+    const HALF_WIDTH: f64 = 0.02;
+    let background = |x: f64| 1.0 + (-2.0 * x).exp();
+    // Each is a half at 1: a Lorentzian, its mix with a Gaussian, and a line whose tails are only exponential.
+    let shapes: [(Shape, f64); 3] = [
+        (|u| 1.0 / (1.0 + u * u), PI),
+        (|u| (1.0 / (1.0 + u * u) + (-u * u).exp2()) / 2.0, (PI + (PI / LN_2).sqrt()) / 2.0),
+        (|u| (u * 1f64.asinh()).cosh().powi(-2), 2.0 / 1f64.asinh()),
+    ];
+    for (shape, area) in shapes {
+        let (truths, mut errors, mut held) = ([3.0 * HALF_WIDTH * area, 3.0, 2.0 * HALF_WIDTH], [0.0; 3], 0);
+        for seed in 0..10 {
+            let t = Random::new(seed).observe(
+                &grid(700),
+                |x| background(x) + 3.0 * shape((x - 0.45) / HALF_WIDTH),
+                0.03,
+            );
+            let model = ridge_basis::fit(&grid(700), &t).unwrap();
+            let table = model.part(Part::Whole).peak_table(Extremes::Peaks, 0).unwrap();
+            let &[peak] = table.peaks() else { panic!("{:?}", table.peaks()) };
+            let sizes =
+                [(peak.area, peak.area_sd), (peak.height, peak.height_sd), (peak.width, peak.width_sd)];
+            for (((size, sd), truth), error) in sizes.into_iter().zip(truths).zip(&mut errors) {
+                assert!(sd < 0.08 * truth, "{peak:?}");
+                *error += (size / truth - 1.0) / 10.0;
+                held += usize::from((size - truth).abs() < 2.0 * sd);
+            }
+            let baseline = table.baseline(&grid(41)).unwrap().mean;
+            assert!(grid(41).into_iter().zip(baseline).all(|(x, got)| (got - background(x)).abs() < 0.07));
+        }
+        assert!(errors.iter().all(|error| error.abs() < 0.03) && held >= 26, "{errors:?}, {held} of 30");
+    }
+}
+
+#[test]
 fn a_clipped_peak_is_placed_in_the_middle_of_its_top() {
     for seed in 0..5 {
         let t = Random::new(seed).observe(&grid(300), |x| (-((x - 0.4) / 0.12).powi(2)).exp().min(0.5), 0.01);

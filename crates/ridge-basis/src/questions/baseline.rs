@@ -63,7 +63,7 @@ impl<B: Basis> Profile<'_, B> {
 
     fn bridge(&self, feet: [usize; 2], flanks: impl IntoIterator<Item = usize>) -> Bridge {
         let points = feet.into_iter().chain(flanks).map(|index| (self.x[index], self.y[index].mean));
-        Bridge { feet, points: points.collect() }
+        Bridge::new(feet, points.collect())
     }
 
     /// The height above a bridge, which is zero beyond its feet.
@@ -159,7 +159,7 @@ impl<B: Basis> Profile<'_, B> {
     }
 
     /// How far a group may reach: to its neighbours, or the ends of the data.
-    fn room(&self, groups: &[[usize; 2]], group: usize) -> [usize; 2] {
+    pub(super) fn room(&self, groups: &[[usize; 2]], group: usize) -> [usize; 2] {
         let before = group.checked_sub(1).map_or(0, |before| groups[before][1]);
         [before, groups.get(group + 1).map_or(self.x.len() - 1, |after| after[0])]
     }
@@ -184,7 +184,7 @@ impl<B: Basis> Profile<'_, B> {
     }
 
     /// The bridge that bends as the profile does on each side where there is room to see that.
-    fn bent(&self, feet: [usize; 2], room: [usize; 2]) -> Bridge {
+    pub(super) fn bent(&self, feet: [usize; 2], room: [usize; 2]) -> Bridge {
         let reach = FLANK * (self.x[feet[1]] - self.x[feet[0]]);
         let flank = |(foot, direction): (usize, f64)| {
             let index = self.index_near(self.x[foot] + direction * reach).clamp(room[0], room[1]);

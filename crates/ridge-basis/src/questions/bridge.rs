@@ -1,20 +1,59 @@
 //! One piece of a baseline.
 
-/// The polynomial through a profile at a pair of feet, and at up to one more point beyond each.
+use ridge_basis_ridge::Estimate;
+
+use super::line::Line;
+
+/// The polynomial through a profile at a pair of feet, and at up to one more point beyond each, less the
+/// tails that the lines over it have at those points.
 #[derive(Debug, Clone)]
 pub(super) struct Bridge {
     /// Indices into the profile's grid.
     pub(super) feet: [usize; 2],
     /// The `(x, y)` of the feet, then of the others.
-    pub(super) points: Vec<(f64, f64)>,
+    points: Vec<(f64, f64)>,
+    lines: Vec<Line>,
+    /// The share of the lines that is Lorentzian.
+    pub(super) share: Estimate,
+    /// What they would add at each point if all of them were.
+    lifts: Vec<f64>,
 }
 
 impl Bridge {
-    pub(super) fn level(&self, x: f64) -> f64 {
-        self.terms(x, 1.0).zip(&self.points).map(|((_, weight), (_, y))| weight * y).sum()
+    /// One with no tails.
+    pub(super) fn new(feet: [usize; 2], points: Vec<(f64, f64)>) -> Self {
+        Self { feet, points, lines: Vec::new(), share: Estimate::default(), lifts: Vec::new() }
     }
 
-    /// The x of each point, with its weight in `factor` times the level at `x`, by Lagrange's formula.
+    pub(super) fn set_tails(&mut self, lines: Vec<Line>, share: Estimate) {
+        (self.lines, self.share) = (lines, share);
+        self.lifts = self.points.iter().map(|&(x, _)| self.lorentzian(x)).collect();
+    }
+
+    fn lorentzian(&self, x: f64) -> f64 {
+        self.lines.iter().map(|line| line.lorentzian(x)).sum()
+    }
+
+    pub(super) fn level(&self, x: f64) -> f64 {
+        let through: f64 = self.terms(x, 1.0).zip(&self.points).map(|((_, weight), (_, y))| weight * y).sum();
+        through - self.share.mean * self.lift(x)
+    }
+
+    /// How far wholly Lorentzian lines would lift the polynomial through the profile at `x`.
+    pub(super) fn lift(&self, x: f64) -> f64 {
+        self.lifts.iter().zip(self.terms(x, 1.0)).map(|(lift, (_, weight))| weight * lift).sum()
+    }
+
+    /// A size that was measured from that polynomial, and to which such lines would add `lifted`.
+    pub(super) fn with_tails(&self, size: Estimate, lifted: f64) -> Estimate {
+        Estimate { mean: size.mean + self.share.mean * lifted, sd: size.sd.hypot(self.share.sd * lifted) }
+    }
+
+    fn spans(&self, x: f64) -> bool {
+        self.points[0].0 < x && x < self.points[1].0
+    }
+
+    /// The x of each point, with its weight in `factor` times the polynomial at `x`, by Lagrange's formula.
     pub(super) fn terms(&self, x: f64, factor: f64) -> impl Iterator<Item = (f64, f64)> {
         self.points.iter().map(move |&(own, _)| {
             let others = self.points.iter().filter(|(other, _)| *other != own);
@@ -35,7 +74,11 @@ pub(super) fn bridge_for(bridges: &[Bridge], index: usize) -> &Bridge {
 
 /// The one that has `x` between its feet.
 pub(super) fn bridge_over(bridges: &[Bridge], x: f64) -> Option<&Bridge> {
-    bridges
-        .get(bridges.partition_point(|bridge| bridge.points[1].0 <= x))
-        .filter(|bridge| bridge.points[0].0 < x)
+    bridges.get(bridges.partition_point(|bridge| bridge.points[1].0 <= x)).filter(|bridge| bridge.spans(x))
+}
+
+/// The tails at `x` of the lines over those `bridges` that do not span it.
+pub(super) fn tails_at(bridges: &[Bridge], x: f64) -> f64 {
+    let others = bridges.iter().filter(|bridge| bridge.share.mean > 0.0 && !bridge.spans(x));
+    others.map(|bridge| bridge.share.mean * bridge.lorentzian(x)).sum()
 }

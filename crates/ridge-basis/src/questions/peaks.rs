@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use ridge_basis_basis::{Basis, Span};
 use ridge_basis_ridge::Points;
 
+use super::bridge::Bridge;
 use super::curve::{Band, Curve, Part};
 use super::profile::Profile;
 use super::summits::Summit;
@@ -24,7 +25,8 @@ ridge_basis_basis::names!(Extremes, "the extremes", { Peaks => "peaks", Dips => 
 
 /// A maximum or a minimum. A dip's height and area are positive too.
 ///
-/// Standard deviations are those of the curve's posterior, with the baseline's feet held where they are.
+/// Standard deviations are those of the curve's posterior, with the baseline's feet held where they are, and
+/// the doubt about long tails.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Peak {
@@ -46,7 +48,8 @@ pub struct Peak {
     /// Its standard deviation.
     pub width_sd: f64,
     /// The area between the curve and the baseline. Overlapping peaks part at the valley between them, but
-    /// a far sharper one is measured from the flank of the other, which keeps what lies beneath it.
+    /// a far sharper one is measured from the flank of the other, which keeps what lies beneath it. Long tails
+    /// count to any distance.
     pub area: f64,
     /// Its standard deviation.
     pub area_sd: f64,
@@ -116,7 +119,7 @@ impl<'a, B: Basis> Curve<'a, B> {
             summits.iter().copied().filter(|own| own.clarity > profile.clear_rise()).collect();
         let (mut positions, mut peaks) = (profile.positions(&waiting, &summits), Vec::new());
         while !waiting.is_empty() {
-            let (cells, bridges) = profile.top_layer(&waiting);
+            let (cells, mut bridges) = profile.top_layer(&waiting);
             let is_next = |(summit, _): &(Summit, _)| {
                 cells.binary_search_by_key(&summit.index, |cell| cell.top).is_ok()
             };
@@ -124,7 +127,7 @@ impl<'a, B: Basis> Curve<'a, B> {
             peaks.extend(profile.measure(
                 &Vec::from_iter(next.into_iter().map(|(_, at)| at)),
                 &cells,
-                &bridges,
+                &mut bridges,
             ));
             profile.skim(bridges);
             (waiting, positions) = rest.into_iter().unzip();
@@ -141,7 +144,8 @@ impl<B: Basis> PeakTable<'_, B> {
         &self.peaks
     }
 
-    /// The baseline at each point. Away from the peaks it is the curve. Where a sharp peak rides on a
+    /// The baseline at each point. Away from the peaks it is the curve, less any long tails. Where
+    /// a sharp peak rides on a
     /// broad one, this is the baseline of the broad one.
     ///
     /// # Errors
@@ -149,11 +153,16 @@ impl<B: Basis> PeakTable<'_, B> {
     pub fn baseline<'x>(&self, x: impl Points<'x>) -> Result<Band, Error> {
         let (profile, x) = (&self.profile, x.into_rows());
         let mut band = profile.curve.derivative(profile.order, x)?;
-        let bridged = |&x: &f64| profile.skimmed_at(x).map(|_| profile.sum([(x, profile.sign)]));
-        let levels: Vec<_> = x.column(0).to_vec().par_iter().map(bridged).collect();
-        for (row, level) in levels.into_iter().enumerate().filter_map(|(row, level)| Some((row, level?))) {
-            (band.mean[row], band.sd[row]) = (level.mean, level.sd);
-        }
+        let level = |(&x, (mean, sd)): (&f64, (&f64, &f64))| {
+            let bridged = |bridge: &Bridge| bridge.with_tails(profile.sum([(x, 1.0)]), bridge.lift(x)).sd;
+            (
+                profile.sign * profile.left_of(x, profile.sign * mean),
+                profile.skimmed_at(x).map_or(*sd, bridged),
+            )
+        };
+        let points: Vec<_> = x.column(0).into_iter().zip(band.mean.iter().zip(&band.sd)).collect();
+        let (mean, sd): (Vec<_>, Vec<_>) = points.into_par_iter().map(level).unzip();
+        (band.mean, band.sd) = (mean.into(), sd.into());
         Ok(band)
     }
 

@@ -1,9 +1,10 @@
 //! What a search along x looks at: the curve or a derivative, either way up, on a grid that follows it.
 
+use rayon::prelude::*;
 use ridge_basis_basis::{Basis, Span};
 use ridge_basis_ridge::Estimate;
 
-use super::bridge::{Bridge, bridge_over};
+use super::bridge::{Bridge, bridge_over, tails_at};
 use super::curve::{Curve, check_order};
 use crate::error::Error;
 
@@ -15,6 +16,8 @@ const DIFFERENCE: f64 = 1.0 / 16.0;
 const RIPPLE: f64 = 1e-5;
 /// The rounding error of a value, over its size.
 const ROUNDING: f64 = 1e-13;
+/// Points of the grid that are worth a thread's task.
+const POINTS_A_TASK: usize = 4096;
 
 /// `sign` times a derivative of a curve, across the data.
 #[derive(Debug)]
@@ -62,12 +65,10 @@ impl<'a, B: Basis> Profile<'a, B> {
         self.curve.along(x, order).into_iter().map(signed).collect()
     }
 
-    /// Puts bridges in place of the peaks over them.
+    /// Puts bridges in place of the peaks over them, and takes away their tails.
     pub(super) fn skim(&mut self, bridges: Vec<Bridge>) {
-        for bridge in &bridges {
-            (bridge.feet[0] + 1..bridge.feet[1])
-                .for_each(|index| self.y[index].mean = bridge.level(self.x[index]));
-        }
+        let points = self.y.par_iter_mut().zip(&self.x).with_min_len(POINTS_A_TASK);
+        points.for_each(|(y, &x)| y.mean = skimmed(&bridges, x, y.mean));
         self.skimmed.push(bridges);
     }
 
@@ -78,23 +79,31 @@ impl<'a, B: Basis> Profile<'a, B> {
 
     /// The values of what is left after skimming.
     pub(super) fn left_at(&self, x: &[f64]) -> Vec<f64> {
-        let left =
-            |(whole, &x): (Estimate, &f64)| self.skimmed_at(x).map_or(whole.mean, |bridge| bridge.level(x));
-        self.at(x).into_iter().zip(x).map(left).collect()
+        self.at(x).into_iter().zip(x).map(|(whole, &x)| self.left_of(x, whole.mean)).collect()
+    }
+
+    /// The same at one `x`, where the value was `whole`.
+    pub(super) fn left_of(&self, x: f64, whole: f64) -> f64 {
+        self.skimmed.iter().fold(whole, |value, layer| skimmed(layer, x, value))
     }
 
     /// A weighted sum of those, given as `(x, weight)`.
     pub(super) fn sum(&self, terms: impl IntoIterator<Item = (f64, f64)>) -> Estimate {
-        let mut terms: Vec<_> = terms.into_iter().map(|(x, weight)| (x, self.sign * weight)).collect();
+        let (mut terms, mut tails) = (Vec::from_iter(terms), 0.0);
         for layer in self.skimmed.iter().rev() {
             for (x, weight) in std::mem::take(&mut terms) {
+                tails += weight * tails_at(layer, x);
                 match bridge_over(layer, x) {
-                    Some(bridge) => terms.extend(bridge.terms(x, weight)),
+                    Some(bridge) => {
+                        tails += weight * bridge.share.mean * bridge.lift(x);
+                        terms.extend(bridge.terms(x, weight));
+                    }
                     None => terms.push((x, weight)),
                 }
             }
         }
-        self.curve.sum(self.order, terms)
+        let sum = self.curve.sum(self.order, terms);
+        Estimate { mean: self.sign * sum.mean - tails, ..sum }
     }
 
     pub(super) fn slopes(&self, x: &[f64]) -> Vec<Estimate> {
@@ -138,6 +147,11 @@ impl<'a, B: Basis> Profile<'a, B> {
         let next = self.next_index(x);
         Span::around(x, DIFFERENCE * (self.x[next] - self.x[next - 1]) / 2.0)
     }
+}
+
+/// What a layer of bridges leaves of a `value` at `x`.
+fn skimmed(layer: &[Bridge], x: f64, value: f64) -> f64 {
+    bridge_over(layer, x).map_or(value, |bridge| bridge.level(x)) - tails_at(layer, x)
 }
 
 /// A zero of a function in each bracket, at whose first end it is positive and at whose second it is not.

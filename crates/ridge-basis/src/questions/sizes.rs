@@ -6,11 +6,14 @@ use ridge_basis_ridge::Estimate;
 
 use super::baseline::Cell;
 use super::bridge::{Bridge, bridge_for};
+use super::line::Line;
 use super::peaks::Peak;
 use super::profile::{Profile, zeros};
 
 /// Five-point quadrature is good to nine digits over so many steps of the grid.
 const STEPS_A_RULE: usize = 4;
+/// The lines and their tails depend on each other. Each round leaves about a fifth of the error.
+const ROUNDS: usize = 3;
 
 /// Where a peak is at half its height, and the slope there of its height above the baseline.
 #[derive(Clone, Copy)]
@@ -20,22 +23,47 @@ struct Side {
 }
 
 impl<B: Basis> Profile<'_, B> {
-    pub(super) fn measure(&self, positions: &[Estimate], cells: &[Cell], bridges: &[Bridge]) -> Vec<Peak> {
-        let bridges: Vec<_> = cells.iter().map(|cell| bridge_for(bridges, cell.top)).collect();
+    /// The peaks at these positions. Their `bridges` are given their tails.
+    pub(super) fn measure(
+        &self,
+        positions: &[Estimate],
+        cells: &[Cell],
+        bridges: &mut [Bridge],
+    ) -> Vec<Peak> {
         let x: Vec<_> = positions.iter().map(|position| position.mean).collect();
         let (tops, left) = (self.at(&x), self.left_at(&x));
-        let heights: Vec<_> = (0..cells.len()).map(|k| left[k] - bridges[k].level(x[k])).collect();
-        let (sides, ends) = (self.sides(cells, &bridges, &heights), self.ends(cells, &bridges));
+        let outline = |bridges: &[Bridge]| {
+            let bridges: Vec<_> = cells.iter().map(|cell| bridge_for(bridges, cell.top)).collect();
+            let heights: Vec<_> = (0..cells.len()).map(|k| left[k] - bridges[k].level(x[k])).collect();
+            let sides = self.sides(cells, &bridges, &heights);
+            let line = |k: usize| Line {
+                centre: x[k],
+                height: heights[k],
+                half_width: self.half_width(cells[k], x[k], sides[k]),
+            };
+            (Vec::from_iter((0..cells.len()).map(line)), sides)
+        };
+        let (mut lines, mut sides) = outline(bridges);
+        for _ in 0..ROUNDS {
+            self.fit_tails(&lines, bridges);
+            (lines, sides) = outline(bridges);
+            if bridges.iter().all(|bridge| bridge.share.mean == 0.0) {
+                break;
+            }
+        }
+        let bridges: Vec<_> = cells.iter().map(|cell| bridge_for(bridges, cell.top)).collect();
+        let ends = self.ends(cells, &bridges);
         let peak = |k: usize| {
             let (position, bridge) = (positions[k], bridges[k]);
-            let height_sd = self.sum(bridge.net_terms(position.mean, 1.0)).sd;
-            let (width, area) = (self.width(bridge, position, sides[k]), self.area(bridge, ends[k]));
+            let height_sd = self.net_sd(bridge, &[(position.mean, 1.0)]);
+            let (width, area) =
+                (self.width(bridge, position, sides[k]), self.area(bridge, lines[k], ends[k]));
             Peak {
                 x: position.mean,
                 x_sd: position.sd,
                 mean: self.sign * tops[k].mean,
                 sd: tops[k].sd,
-                height: heights[k],
+                height: lines[k].height,
                 height_sd,
                 width: width.mean,
                 width_sd: width.sd,
@@ -68,19 +96,32 @@ impl<B: Basis> Profile<'_, B> {
         sides
     }
 
+    /// Half the width of a peak at `centre`. If both sides are hidden, they are taken to be at the valleys.
+    fn half_width(&self, cell: Cell, centre: f64, [left, right]: [Option<Side>; 2]) -> f64 {
+        let ends = [(left.or(right), cell.limits[0]), (right.or(left), cell.limits[1])];
+        let [left, right] =
+            ends.map(|(side, limit)| (side.map_or(self.x[limit], |side| side.x) - centre).abs());
+        left.midpoint(right)
+    }
+
+    /// The standard deviation of a weighted sum of heights above a bridge, given as `(x, weight)`.
+    fn net_sd(&self, bridge: &Bridge, heights: &[(f64, f64)]) -> f64 {
+        let sum = self.sum(heights.iter().flat_map(|&(x, weight)| bridge.net_terms(x, weight)));
+        bridge.with_tails(sum, heights.iter().map(|&(x, weight)| weight * bridge.lift(x)).sum()).sd
+    }
+
     fn width(&self, bridge: &Bridge, position: Estimate, sides: [Option<Side>; 2]) -> Estimate {
         // A side moves by the change in half the height, less that in its own, over its slope.
         let moved = |side: Side, weight: f64| {
-            let top = bridge.net_terms(position.mean, weight / (2.0 * side.slope));
-            top.chain(bridge.net_terms(side.x, -weight / side.slope))
+            [(position.mean, weight / (2.0 * side.slope)), (side.x, -weight / side.slope)]
         };
         match sides {
             [Some(left), Some(right)] => Estimate {
                 mean: right.x - left.x,
-                sd: self.sum(moved(right, 1.0).chain(moved(left, -1.0))).sd,
+                sd: self.net_sd(bridge, [moved(right, 1.0), moved(left, -1.0)].as_flattened()),
             },
             [Some(only), None] | [None, Some(only)] => {
-                let sd = self.sum(moved(only, 1.0)).sd.hypot(position.sd);
+                let sd = self.net_sd(bridge, &moved(only, 1.0)).hypot(position.sd);
                 Estimate { mean: 2.0 * (only.x - position.mean).abs(), sd: 2.0 * sd }
             }
             [None, None] => Estimate { mean: f64::NAN, sd: f64::NAN },
@@ -103,7 +144,7 @@ impl<B: Basis> Profile<'_, B> {
         ends
     }
 
-    fn area(&self, bridge: &Bridge, ends: [Estimate; 2]) -> Estimate {
+    fn area(&self, bridge: &Bridge, line: Line, ends: [Estimate; 2]) -> Estimate {
         let whole = Span { low: ends[0].mean, high: ends[1].mean };
         let inner =
             self.x[self.index_near(whole.low)..self.index_near(whole.high)].iter().step_by(STEPS_A_RULE);
@@ -112,7 +153,11 @@ impl<B: Basis> Profile<'_, B> {
         let under_curve = cuts.windows(2).flat_map(|cut| Span { low: cut[0], high: cut[1] }.gauss_legendre());
         let under_bridge =
             whole.gauss_legendre().into_iter().flat_map(|(x, weight)| bridge.terms(x, -weight));
-        let Estimate { mean, sd } = self.sum(under_curve.chain(under_bridge));
+        let beneath: f64 =
+            whole.gauss_legendre().into_iter().map(|(x, weight)| weight * bridge.lift(x)).sum();
+        let beyond = line.area_beyond(Span::of(bridge.feet.map(|foot| self.x[foot])));
+        let Estimate { mean, sd } =
+            bridge.with_tails(self.sum(under_curve.chain(under_bridge)), beneath + beyond);
         let traded = ends.map(|end| end.sd * self.net(bridge, self.index_near(end.mean)));
         Estimate { mean, sd: traded.into_iter().fold(sd, f64::hypot) }
     }
