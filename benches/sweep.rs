@@ -22,7 +22,7 @@ fn time<T, E: std::fmt::Debug>(name: String, rows: usize, mut job: impl FnMut() 
         black_box(job().expect("a valid job"));
         best = best.min(run.elapsed().as_secs_f64());
     }
-    println!("{name:<48}{:>12.3} ms{:>12.1} ns a row", best * 1e3, best * 1e9 / rows as f64);
+    println!("{name:<56}{:>12.3} ms{:>12.1} ns a row", best * 1e3, best * 1e9 / rows as f64);
 }
 
 #[derive(Clone)]
@@ -83,6 +83,10 @@ fn one_column(rows: usize, random: &mut Random) {
         ("leave one out", gaussians(51).select(Select::LeaveOneOut)),
         ("relevance", gaussians(51).ard()),
         ("varying noise", gaussians(51).noise(Noise::Varying)),
+        ("leave one out, open shape", Fit::gaussian().select(Select::LeaveOneOut)),
+        ("least squares, open shape", Fit::gaussian().lambda(0.0)),
+        ("relevance, 1000 of open width", Fit::gaussian().count(1000).ard()),
+        ("varying noise, 1000 of open width", Fit::gaussian().count(1000).noise(Noise::Varying)),
     ] {
         time(case(name), rows, || settings.fit(&x, &t));
     }
@@ -95,12 +99,34 @@ fn one_column(rows: usize, random: &mut Random) {
     }
     let data = Data::new(&x, &t).expect("finite rows");
     time(case("scan of lambda"), rows, || gaussians(51).scan(&data, Over::Lambda, Sweep::default()));
+    time(case("scan of width"), rows, || Fit::gaussian().scan(&data, Over::Width, Sweep::default()));
     for (name, settings) in [("51 gaussians", gaussians(51)), ("automatic", Fit::new())] {
         let model = std::cell::LazyCell::new(|| settings.fit(&x, &t).expect("a valid fit"));
         time(case(&format!("predict, {name}")), rows, || model.predict(&x));
         time(case(&format!("derivative, {name}")), rows, || model.derivative(1, &x));
         time(case(&format!("diagnose, {name}")), rows, || model.diagnose(&data));
         time(case(&format!("peaks, {name}")), rows, || model.peaks());
+    }
+}
+
+/// Rows whose detail grows with their number.
+fn rich_rows(rows: usize, random: &mut Random) {
+    let x: Vec<_> = (0..rows).map(|row| row as f64).collect();
+    let lines: Vec<_> = random.uniform(rows / 200).into_iter().zip(random.uniform(rows / 200)).collect();
+    let line = |x: f64, &(place, size): &(f64, f64)| {
+        (1.0 + 19.0 * size) * (-((x - place * rows as f64) / (10.0 - 7.0 * size)).powi(2)).exp()
+    };
+    let signals: [(_, &dyn Fn(f64) -> f64); 2] = [
+        ("two tones", &|x| (x / 4.0).sin() + (x / 31.0).sin()),
+        ("many lines", &|x| lines.iter().map(|own| line(x, own)).sum()),
+    ];
+    for (signal, curve) in signals {
+        let t: Vec<_> = x.iter().map(|&x| curve(x) + 0.1 * random.normal()).collect();
+        let (case, many) =
+            (|name: &str| format!("{rows} rows of {signal}, {name}"), Fit::gaussian().count(1000));
+        time(case("200 samples"), rows, || ridge_basis::fit(&x, &t)?.samples(&x, 200, 0));
+        time(case("relevance of 1000"), rows, || many.ard().fit(&x, &t));
+        time(case("varying noise on 1000"), rows, || many.noise(Noise::Varying).fit(&x, &t));
     }
 }
 
@@ -131,6 +157,7 @@ fn main() {
     for rows in [10, 1_000, 100_000, 1_000_000, 10_000_000] {
         one_column(rows, &mut random);
     }
+    rich_rows(10_000, &mut random);
     for (rows, columns) in [(1_000, 20), (100_000, 200), (200, 10_000), (200, 100_000)] {
         many_columns(rows, columns, &mut random);
     }

@@ -28,6 +28,45 @@ fn each_curve_equals_its_own_fit_and_one_failure_stays_alone() {
 }
 
 #[test]
+fn a_stack_equals_its_single_fits_however_closely_the_basis_fits_or_its_functions_agree() {
+    let (x, gaussians) = (grid(2300), Fit::gaussian().count(12));
+    let quartic = Fit::polynomial().degree(4).bias(Bias::Penalized);
+    for (settings, noise) in [(gaussians.width(0.1), 0.1), (gaussians.width(2.0), 0.1), (quartic, 1e-7)] {
+        let targets: Vec<_> = (0..60).map(|seed| Random::new(seed).observe(&x, |x| x * x, noise)).collect();
+        let curves: Vec<_> = targets.iter().map(|t| Data::new(&x, t).unwrap()).collect();
+        for (got, data) in settings.fit_each(&curves, |_| ()).into_iter().zip(&curves).take(4) {
+            let (got, alone) = (got.unwrap(), settings.fit_data(data).unwrap());
+            assert_close(&[got.noise_sd()], &[alone.noise_sd()], 1e-7);
+            assert_close(&got.predict(&x).unwrap().mean, &alone.predict(&x).unwrap().mean, 1e-8);
+        }
+    }
+}
+
+#[cfg(feature = "io")]
+#[test]
+fn a_batch_has_the_diagnostics_of_its_single_fits() {
+    use ridge_basis::io::{ReadOptions, read};
+    use ridge_basis::{Analysis, Batch};
+
+    let first = read("docs/data/prml.csv", &ReadOptions::default()).unwrap();
+    let table = |seed: u64| {
+        let mut table = first.clone();
+        table.x = ndarray::Array2::from_shape_vec((150, 1), grid(150)).unwrap();
+        table.y = Random::new(seed).observe(&grid(150), sine, 0.1);
+        table.y[40] += f64::from(seed.is_multiple_of(5));
+        table
+    };
+    let (tables, given): (Vec<_>, _) = ((0..40).map(table).collect(), Fit::gaussian().count(9).width(0.2));
+    for settings in [given, given.bias(Bias::Penalized), given.count(40), given.shape(Monotone::Decreasing)] {
+        for got in Batch::fit(&tables, &settings, false, |_| ()).unwrap().analyses {
+            let alone = Analysis::fit(got.table, &settings).unwrap();
+            assert_close(&[got.diagnostics.loo_rmse], &[alone.diagnostics.loo_rmse], 1e-7);
+            assert_eq!(got.warnings(), alone.warnings());
+        }
+    }
+}
+
+#[test]
 fn targets_share_a_system_under_every_bias_and_at_any_size() {
     let x = grid(40);
     let targets = [1e-9, 1.0, 0.0, 1e12].map(|size| {

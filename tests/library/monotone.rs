@@ -88,6 +88,24 @@ fn the_shape_lowers_the_error_and_the_band_holds_the_truth() {
 }
 
 #[test]
+fn rows_that_go_against_the_shape_widen_the_noise_until_it_holds_them() {
+    let [t, new] = [6, 7].map(|seed| Random::new(seed).observe(&grid(300), sine, 0.1));
+    let given = Fit::gaussian().count(12);
+    for settings in [Fit::new(), given, given.noise(Noise::Robust), given.noise(Noise::Correlated)] {
+        let model = settings.shape(Monotone::Increasing).fit(&grid(300), &t).unwrap();
+        let band = model.predict(&grid(300)).unwrap().predictive_interval(Default::default());
+        let held = (0..300).filter(|&row| band.lower[row] < new[row] && new[row] < band.upper[row]).count();
+        assert!(held > 270, "{held} under {settings:?}");
+    }
+    let rising = given.shape(Monotone::Increasing);
+    let model = rising.fit(&grid(300), &t).unwrap();
+    assert_close(&[model.noise_sd()], &[model.tuning().rmse], 0.02);
+    let x = grid(300);
+    let told = Data::new(&x, &t).unwrap().absolute_sigma(&[0.1; 300]).unwrap();
+    assert_close(&[given.shape(Monotone::Decreasing).fit_data(&told).unwrap().noise_sd()], &[0.1], 1e-12);
+}
+
+#[test]
 fn only_the_wrong_direction_gets_a_warning() {
     let t = Random::new(4).observe(&grid(200), ramp, 0.1);
     for settings in [Fit::new(), Fit::gaussian(), Fit::sigmoid(), Fit::polynomial()] {
@@ -105,8 +123,11 @@ fn only_the_wrong_direction_gets_a_warning() {
 #[cfg(feature = "serde")]
 #[test]
 fn a_saved_model_keeps_its_shape() {
-    let t = Random::new(5).observe(&grid(80), |x| sine(0.3 * x), 0.05);
-    for settings in [Fit::new(), Fit::gaussian()] {
+    // The second goes against it.
+    for (settings, cycles) in
+        [Fit::new(), Fit::gaussian()].into_iter().flat_map(|own| [(own, 0.3), (own, 1.0)])
+    {
+        let t = Random::new(5).observe(&grid(80), |x| sine(cycles * x), 0.05);
         let model = settings.shape(Monotone::Increasing).fit(&grid(80), &t).unwrap();
         let loaded: Model = Model::from_json(&model.to_json().unwrap()).unwrap();
         assert_eq!(loaded.shape(), Some(Monotone::Increasing));

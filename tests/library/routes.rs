@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ndarray::{Array2, s};
-use ridge_basis::{Basis, Bias, Data, Fit, Solver, Span};
+use ridge_basis::{Basis, Bias, Data, Fit, Noise, Over, Select, Solver, Span, Sweep};
 
 use crate::oracle::*;
 
@@ -39,6 +39,63 @@ fn panels_give_the_fit_of_dense_qr() {
                     assert_close(&[quick.tuning().rmse], &[dense.tuning().rmse], 1e-7);
                 }
             }
+        }
+    }
+}
+
+#[test]
+fn cells_choose_as_well_as_leaving_out_every_row() {
+    for (x, is_weighted) in layouts(12_000).into_iter().zip([true, false].into_iter().cycle()) {
+        let mut random = Random::new(4);
+        // The noise varies along x, and does not bear out the weights.
+        let t: Vec<_> = x.iter().map(|&x| sine(2.0 * x * x) + (0.02 + x) * random.normal()).collect();
+        let weights: Vec<_> =
+            x.iter().map(|_| if is_weighted { random.normal().exp() } else { 1.0 }).collect();
+        let data = Data::new(&x, &t).unwrap().weights(&weights).unwrap();
+        for settings in [Fit::gaussian().count(14).select(Select::LeaveOneOut), Fit::polynomial().lambda(0.0)]
+        {
+            let error =
+                |solver| settings.solver(solver).fit_data(&data).unwrap().diagnose(&data).unwrap().loo_rmse;
+            // A tenth of what one idle function would add.
+            assert_close(&[error(Solver::Auto)], &[error(Solver::Svd)], 0.05 / 12_000.0);
+        }
+    }
+}
+
+#[test]
+fn a_scan_of_many_rows_leaves_out_each_exactly() {
+    let x = Random::new(5).uniform(30_000);
+    let (t, weights) = (Random::new(6).observe(&x, sine, 0.2), Random::new(7).uniform(30_000));
+    let (data, given) =
+        (Data::new(&x, &t).unwrap().weights(&weights).unwrap(), Fit::gaussian().count(12).width(0.1));
+    // One penalty is interpolated, and two are not.
+    let error =
+        |steps| given.scan(&data, Over::Lambda, Sweep::new(3.0, 30.0, steps)).unwrap().table()[[0, 7]];
+    assert_close(&[error(1)], &[error(2)], 1e-12);
+}
+
+#[test]
+fn many_wide_functions_are_solved_at_their_low_rank() {
+    let (x, t) = noisy_sine(500, 8);
+    let wide = Fit::gaussian().count(150).width(0.2);
+    for settings in [wide, wide.bias(Bias::None), wide.noise(Noise::Varying), wide.ard()] {
+        let [quick, dense] =
+            [Solver::Auto, Solver::Svd].map(|solver| settings.solver(solver).fit(&x, &t).unwrap());
+        assert_same_curve(&quick, &dense, 1e-6);
+        assert_close(&[quick.tuning().log_evidence], &[dense.tuning().log_evidence], 1e-8);
+    }
+}
+
+#[test]
+fn fewer_functions_find_the_width_for_very_many() {
+    let x = grid(600);
+    let t = Random::new(9).observe(&x, |x| sine(3.0 * x * x), 0.1);
+    for many in [Fit::gaussian().count(300), Fit::gaussian().count(300).noise(Noise::Varying)] {
+        let chosen = many.fit(&x, &t).unwrap();
+        let ridge_basis::Family::Gaussian(basis) = chosen.basis() else { panic!("Gaussians were asked for") };
+        for factor in [0.8, 0.9, 1.1, 1.25] {
+            let other = many.width(factor * basis.width()).fit(&x, &t).unwrap();
+            assert!(other.tuning().log_evidence < chosen.tuning().log_evidence + 0.1, "{factor}");
         }
     }
 }

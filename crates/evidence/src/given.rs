@@ -20,6 +20,8 @@ use crate::tune::method::Fitted;
 
 /// Counts on a background of zeros take the longest, as their curve sinks by 1 a round.
 const MOST_ROUNDS: usize = 25;
+/// A basis that is slow to choose is still chosen anew in these rounds, as the noise changes ever less.
+const CHOOSING_ROUNDS: [usize; 2] = [4, 16];
 /// A round that moves the curve by less than this, in its own standard deviations, ends all but counts,
 /// whose iteration is Newton's and soon exact.
 const SETTLED: f64 = 0.01;
@@ -47,16 +49,20 @@ impl<B: Basis> Given<B> {
 
 /// Fits `data` as `request` asks. `fit` is the fit of any rows under plain or correlated noise.
 ///
+/// If its basis `is_slow_to_choose`, it is given the last one to keep in most rounds. A fit ends on a round
+/// that chose, unless it runs out of rounds.
+///
 /// # Errors
 /// As [`Request::check`], or as `fit`.
 pub fn fit_given<B: Basis>(
     data: &Data,
     request: Request,
-    fit: impl Fn(&Data) -> Result<Given<B>, Error>,
+    is_slow_to_choose: bool,
+    fit: impl Fn(&Data, Option<&B>) -> Result<Given<B>, Error>,
 ) -> Result<Outcome<B>, Error> {
     request.check(data)?;
     if request.is_plain() || data.rows() == 0 || data.x().ncols() == 0 {
-        return Ok(fit(data)?.plain(data.spans().to_vec()));
+        return Ok(fit(data, None)?.plain(data.spans().to_vec()));
     }
     let Kept { sorted, x, places } = Kept::of(data, request);
     let (rows, ordered, first_column) = (sorted.rows(), places.is_none(), x.column(0).to_vec());
@@ -79,21 +85,24 @@ pub fn fit_given<B: Basis>(
     };
     let mut noise = recipe.stack(&readings, &first_column);
 
-    let (mut round, mut last) = (0, None::<CurveAtRows>);
+    let (mut round, mut last, mut kept) = (0, None::<CurveAtRows>, None);
     let (curve, tuning, fitted) = loop {
         round += 1;
         let absolute = noise.working().known_sd.filter(|_| data.known_noise().is_some());
         let (Given { basis, fitted: Fitted { posterior, mut tuning } }, ln_weight) =
-            with_data(noise.working(), x.view(), absolute, &fit)?;
+            with_data(noise.working(), x.view(), absolute, |data| fit(data, kept.as_ref()))?;
         let noise_sd = tuning.noise_sd * ln_weight.exp();
         tuning.log_evidence += noise.ln_correction();
         let curve = Mixture::of(basis, posterior, noise_sd, spans.clone());
         let fitted = CurveAtRows::of(&curve, x.view(), noise_sd, tuning.gamma);
         let is_settled =
             round > 3 && !request.asks(Noise::Counts) && last.is_some_and(|last| is_near(&last, &fitted));
-        if is_settled || round == MOST_ROUNDS || !noise.update(&fitted, true) {
+        let is_done = is_settled || round == MOST_ROUNDS || !noise.update(&fitted, true);
+        if is_done && (kept.is_none() || round == MOST_ROUNDS) {
             break (curve, tuning, fitted);
         }
+        let keeps = is_slow_to_choose && !is_done && !CHOOSING_ROUNDS.contains(&(round + 1));
+        kept = curve.components.into_iter().next().map(|own| own.basis).filter(|_| keeps);
         last = Some(fitted);
     };
     let set_aside = match places {

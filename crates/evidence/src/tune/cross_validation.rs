@@ -1,7 +1,7 @@
 //! Leave-one-out error, and the λ at which it or the generalised score is least.
 
 use ridge_basis_basis::Basis;
-use ridge_basis_ridge::{Data, Path};
+use ridge_basis_ridge::{Cells, Data, Path};
 
 use super::search::least_penalty;
 use super::tuning::Stop;
@@ -9,21 +9,41 @@ use super::tuning::Stop;
 /// The sum of the squared errors of predicting each row from the others, given its residual and one less
 /// its leverage. It is infinite if some row alone decides its own fit.
 pub fn left_out_square(residuals: &[f64], freedoms: &[f64]) -> f64 {
+    // Eight sums side by side, with no branch, make vector code.
     let square = |(residual, &freedom): (&f64, &f64)| {
-        if freedom > 0.0 { (residual / freedom).powi(2) } else { f64::INFINITY }
+        let square = (residual / freedom).powi(2);
+        if freedom > 0.0 { square } else { f64::INFINITY }
     };
-    // Eight sums side by side make vector code.
+    let ((residuals, last_residuals), (freedoms, last_freedoms)) =
+        (residuals.as_chunks::<8>(), freedoms.as_chunks::<8>());
     let mut sums = [0.0; 8];
-    for (residuals, freedoms) in residuals.chunks(8).zip(freedoms.chunks(8)) {
-        sums.iter_mut().zip(residuals.iter().zip(freedoms)).for_each(|(sum, row)| *sum += square(row));
+    for (residuals, freedoms) in residuals.iter().zip(freedoms) {
+        sums = std::array::from_fn(|lane| sums[lane] + square((&residuals[lane], &freedoms[lane])));
     }
-    sums.iter().sum()
+    sums.iter().sum::<f64>() + last_residuals.iter().zip(last_freedoms).map(square).sum::<f64>()
 }
 
-/// The weighted root-mean-square leave-one-out error at each penalty, in the system's units.
-pub(super) fn leave_one_out(path: &impl Path, basis: &dyn Basis, data: &Data, lambdas: &[f64]) -> Vec<f64> {
-    let root_mean = |sum: f64| if sum.is_nan() { f64::INFINITY } else { (sum / data.rows() as f64).sqrt() };
-    path.sum_over_rows(basis, data, lambdas, left_out_square).into_iter().map(root_mean).collect()
+/// The basis and rows behind a system, for what needs a second pass.
+#[derive(Clone, Copy)]
+pub(super) struct Rows<'a, 'd> {
+    pub(super) basis: &'a dyn Basis,
+    pub(super) data: &'a Data<'d>,
+    /// What may stand for the rows, where bases are only compared.
+    pub(super) cells: Option<&'a Cells>,
+}
+
+impl Rows<'_, '_> {
+    /// The weighted root-mean-square leave-one-out error at each penalty, in the system's units.
+    pub(super) fn leave_one_out(self, path: &impl Path, lambdas: &[f64]) -> Vec<f64> {
+        let Self { basis, data, cells } = self;
+        let sums = match cells {
+            Some(cells) => path.sum_over_cells(basis, data, cells, lambdas, left_out_square),
+            None => path.sum_over_rows(basis, data, lambdas, left_out_square),
+        };
+        let root_mean =
+            |sum: f64| if sum.is_nan() { f64::INFINITY } else { (sum / data.rows() as f64).sqrt() };
+        sums.into_iter().map(root_mean).collect()
+    }
 }
 
 /// The least cross-validated error.

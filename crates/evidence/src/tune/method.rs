@@ -4,7 +4,7 @@ use ridge_basis_basis::{Basis, Family};
 use ridge_basis_ridge::{Data, Dense, Path, Posterior, System, Terms, Units};
 
 use super::choice::{Choice, Held, Scale, log_evidence};
-use super::cross_validation::{self, Minimum, leave_one_out};
+use super::cross_validation::{self, Minimum, Rows};
 use super::relevance::{self, Solved};
 use super::route::{Route, on_system};
 use super::search;
@@ -21,9 +21,6 @@ pub struct Fitted {
     pub tuning: Tuning,
 }
 
-/// The basis and rows behind a system, for what needs a second pass.
-type Rows<'a, 'd> = Option<(&'a dyn Basis, &'a Data<'d>)>;
-
 /// One penalty of a [path](Method::path).
 #[derive(Debug, Clone)]
 pub struct PathPoint {
@@ -38,7 +35,8 @@ impl Method {
     ///
     /// # Errors
     /// The settings are not [valid](Self::validate) or cannot be met on these rows.
-    pub fn fit(&self, route: &Route, rows: Rows) -> Result<Fitted, Error> {
+    pub fn fit(&self, route: &Route, rows: Option<(&dyn Basis, &Data)>) -> Result<Fitted, Error> {
+        let rows = rows.map(|(basis, data)| Rows { basis, data, cells: None });
         on_system!(route, system => self.finish(self.solve(system, rows)?))
     }
 
@@ -87,19 +85,14 @@ impl Method {
         basis: &dyn Basis,
         data: &Data,
     ) -> Result<Vec<PathPoint>, Error> {
-        on_system!(route, system => Self::points_on(methods, &system.path()?, basis, data))
+        on_system!(route, system => Self::points_on(methods, &system.path()?, Rows { basis, data, cells: None }))
     }
 
-    fn points_on(
-        methods: &[Self],
-        path: &impl Path,
-        basis: &dyn Basis,
-        data: &Data,
-    ) -> Result<Vec<PathPoint>, Error> {
-        let choose = |method: &Self| method.choose(path, Some((basis, data))).map(|(choice, _)| choice);
+    fn points_on(methods: &[Self], path: &impl Path, rows: Rows) -> Result<Vec<PathPoint>, Error> {
+        let choose = |method: &Self| method.choose(path, Some(rows)).map(|(choice, _)| choice);
         let choices = methods.iter().map(choose).collect::<Result<Vec<_>, _>>()?;
         let lambdas: Vec<_> = choices.iter().map(|choice| choice.lambda).collect();
-        let (errors, units) = (leave_one_out(path, basis, data, &lambdas), path.units());
+        let (errors, units) = (rows.leave_one_out(path, &lambdas), path.units());
         let point = |((choice, method), error): ((Choice, &Self), f64)| PathPoint {
             tuning: method.as_given(choice.tuning(units, Some(path.rank()))),
             loo_rmse: error * units.target,
@@ -108,22 +101,32 @@ impl Method {
     }
 
     /// How good a basis is, for comparing shapes: its log evidence, or what selects the penalty.
-    pub(super) fn merit(&self, route: &Route, basis: &dyn Basis, data: &Data) -> Result<f64, Error> {
-        on_system!(route, system => self.merit_on(&system.path()?, basis, data))
+    pub(super) fn merit(&self, route: &Route, rows: Rows) -> Result<f64, Error> {
+        on_system!(route, system => self.merit_on(&system.path()?, rows))
     }
 
-    fn merit_on(&self, path: &impl Path, basis: &dyn Basis, data: &Data) -> Result<f64, Error> {
+    /// Whether that needs the rows again.
+    pub(super) fn ranks_by_leaving_out(&self) -> bool {
+        matches!(self.penalty, Penalty::LeaveOneOut | Penalty::Fixed(0.0))
+    }
+
+    /// Whether it is the same for any common size of the functions, as the penalty makes up for that.
+    pub(super) fn is_scale_free(&self) -> bool {
+        self.alpha.is_none() && !matches!(self.penalty, Penalty::Fixed(_))
+    }
+
+    fn merit_on(&self, path: &impl Path, rows: Rows) -> Result<f64, Error> {
         let units = path.units();
         let ranking = match self.penalty {
             Penalty::Relevance | Penalty::Reestimated(_) => Self { penalty: Penalty::Evidence, ..*self },
             _ => *self,
         };
-        let (choice, error) = ranking.choose(path, Some((basis, data)))?;
+        let (choice, error) = ranking.choose(path, Some(rows))?;
         let error = match self.penalty {
             Penalty::Fixed(0.0) if choice.terms.rss == 0.0 && choice.beta > 0.0 => Some(0.0),
             // Correlated rows cannot be left out one at a time, but the generalised score holds for them.
-            Penalty::Fixed(0.0) if data.correlation().is_some() => Some(gcv_error(path, 0.0)),
-            Penalty::Fixed(0.0) => Some(leave_one_out(path, basis, data, &[0.0])[0]),
+            Penalty::Fixed(0.0) if rows.data.correlation().is_some() => Some(gcv_error(path, 0.0)),
+            Penalty::Fixed(0.0) => Some(rows.leave_one_out(path, &[0.0])[0]),
             // The evidence at the best β for this λ, not at the one that the bands use.
             Penalty::Fixed(_) => {
                 let held = self.held(units, || Ok(path.terms_but_ln_det(0.0).rss))?;
@@ -153,7 +156,7 @@ impl Method {
         Ok(Held { alpha: self.alpha.map(|alpha| scale.alpha.inward(alpha)), beta })
     }
 
-    fn solve<S: System>(&self, system: &S, rows: Rows) -> Result<Solved<S>, Error> {
+    fn solve<S: System>(&self, system: &S, rows: Option<Rows>) -> Result<Solved<S>, Error> {
         self.validate()?;
         let units = system.units();
         let held = || self.held(units, || Ok(system.solve(0.0)?.terms.rss));
@@ -175,7 +178,7 @@ impl Method {
     }
 
     /// The precisions, and the cross-validated error if that chose them.
-    fn choose(&self, path: &impl Path, rows: Rows) -> Result<(Choice, Option<f64>), Error> {
+    fn choose(&self, path: &impl Path, rows: Option<Rows>) -> Result<(Choice, Option<f64>), Error> {
         self.validate()?;
         let units = path.units();
         let held = self.held(units, || Ok(path.terms_but_ln_det(0.0).rss))?;
@@ -194,8 +197,8 @@ impl Method {
                 lambdas.iter().map(|&lambda| gcv_error(path, lambda)).collect()
             }),
             (Penalty::LeaveOneOut, _) => {
-                let (basis, data) = rows.ok_or(Error::NeedsRows)?;
-                cross_validation::minimise(path, |lambdas| leave_one_out(path, basis, data, lambdas))
+                let rows = rows.ok_or(Error::NeedsRows)?;
+                cross_validation::minimise(path, |lambdas| rows.leave_one_out(path, lambdas))
             }
         };
         Ok((penalised(lambda, stop), Some(error)))

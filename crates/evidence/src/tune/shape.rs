@@ -1,13 +1,19 @@
 use rayon::prelude::*;
 use ridge_basis_basis::{Basis, Family, Gaussian, Linear, Monomial, Polynomial, Sigmoid, Span};
-use ridge_basis_ridge::{Data, Patches, Solver};
+use ridge_basis_ridge::{Cells, Data, Patches, Solver};
 
+use super::cross_validation::Rows;
 use super::route::Route;
 use super::settings::Method;
 use crate::error::Error;
 
 /// The counts that are tried when none is given.
 const COUNTS: [usize; 15] = [2, 3, 4, 5, 6, 8, 11, 16, 23, 32, 45, 64, 90, 128, 256];
+/// A given count above these is costly to try at many lengths.
+const MANY: usize = COUNTS[COUNTS.len() - 1];
+/// Functions that are so many natural lengths long, and at least so many, give the prior of any more.
+const OVERLAP: f64 = 3.0;
+const FEWEST_STANDING_IN: usize = 128;
 /// The degrees that are tried when none is given, after every one up to 20.
 const HIGH_DEGREES: [usize; 6] = [24, 28, 32, 40, 48, 64];
 
@@ -40,6 +46,11 @@ impl Shape {
             Self::Polynomial { degree, .. } | Self::Monomial { degree } => degree.is_some(),
             Self::Linear => true,
         }
+    }
+
+    /// Whether choosing takes so long that a basis should be kept while the rows change little.
+    pub fn is_slow_to_choose(self) -> bool {
+        matches!(self, Self::Gaussian { count: Some(count), width: None, .. } | Self::Sigmoid { count: Some(count), scale: None, .. } if count > MANY)
     }
 
     /// The best basis of this shape under `method`, and the system of the rows on it.
@@ -126,7 +137,8 @@ impl Search<'_, '_> {
     fn among(&self, bases: impl Iterator<Item = Result<Family, Error>>) -> Result<(Family, Route), Error> {
         let mut bases = bases.collect::<Result<Vec<_>, _>>()?;
         let pass = self.pass(&bases);
-        let best = if bases.len() == 1 { 0 } else { self.best(&bases, &pass)?.index };
+        let best =
+            if bases.len() == 1 { 0 } else { self.best(&bases, &pass, self.cells(&bases).as_ref())?.index };
         let route = self.route(&bases[best], &pass)?;
         Ok((bases.swap_remove(best), route))
     }
@@ -158,20 +170,30 @@ impl Search<'_, '_> {
                 .take_while(move |&ratio| ratio <= widest)
                 .map(move |ratio| (count, ratio * spacing))
         };
+        let stand_in = |count: usize, length: f64| {
+            let enough = (OVERLAP * natural * span.length() / length) as usize;
+            let may_be_fewer = count > MANY && self.method.is_scale_free();
+            make(if may_be_fewer { enough.clamp(FEWEST_STANDING_IN, count) } else { count }, length)
+        };
         let mut shapes: Vec<_> = counts.iter().flat_map(|&count| lengths(count)).collect();
-        if counts[0] > COUNTS[COUNTS.len() - 1] {
-            self.keep_promising(&mut shapes, make)?;
+        if counts[0] > MANY {
+            self.keep_promising(&mut shapes, &stand_in)?;
         }
         let bases =
-            shapes.iter().map(|&(count, length)| make(count, length)).collect::<Result<Vec<_>, _>>()?;
-        let pass = self.pass(&bases);
-        let Best { index: best, mut merit } = self.best(&bases, &pass)?;
+            shapes.iter().map(|&(count, length)| stand_in(count, length)).collect::<Result<Vec<_>, _>>()?;
+        let (pass, mut cells) = (self.pass(&bases), self.cells(&bases));
+        let Best { index: best, mut merit } = self.best(&bases, &pass, cells.as_ref())?;
         let (count, mut length) = shapes[best];
+        let shortest = [stand_in(count, length / 2.0)?];
+        if cells.is_some() && self.finest(&shortest) < self.finest(&bases) {
+            cells = self.cells(&shortest);
+            merit = self.best(&bases[best..=best], &pass, cells.as_ref())?.merit;
+        }
         for halvings in 1..=5 {
             let factor = 0.5f64.powi(halvings).exp2();
             let lengths = [length / factor, length * factor];
-            let Best { index: best, merit: its_merit } =
-                self.best(&[make(count, lengths[0])?, make(count, lengths[1])?], &pass)?;
+            let pair = [stand_in(count, lengths[0])?, stand_in(count, lengths[1])?];
+            let Best { index: best, merit: its_merit } = self.best(&pair, &pass, cells.as_ref())?;
             if its_merit > merit + TIE {
                 (length, merit) = (lengths[best], its_merit);
             }
@@ -190,7 +212,8 @@ impl Search<'_, '_> {
     ) -> Result<(), Error> {
         let (mut best, mut best_merit) = (shapes[shapes.len() - 1], f64::NEG_INFINITY);
         for &(count, length) in shapes.iter().rev() {
-            match self.best(&[make(count, length)?], &None).map(|best| best.merit) {
+            let basis = [make(count, length)?];
+            match self.best(&basis, &None, self.cells(&basis).as_ref()).map(|best| best.merit) {
                 // Wide ones may be too many for any solver.
                 Err(Error::Ridge(ridge_basis_ridge::Error::TooLarge { .. })) => (),
                 Err(error) => return Err(error),
@@ -207,9 +230,18 @@ impl Search<'_, '_> {
         basis.finest_scale(self.data.span()).unwrap_or(0.0)
     }
 
+    fn finest(&self, bases: &[Family]) -> f64 {
+        bases.iter().map(|basis| self.scale(basis)).fold(f64::INFINITY, f64::min)
+    }
+
+    fn cells(&self, bases: &[Family]) -> Option<Cells> {
+        let are_wanted = self.method.ranks_by_leaving_out() && self.method.solver == Solver::Auto;
+        are_wanted.then(|| Cells::new(self.data, self.finest(bases)))?
+    }
+
     fn pass(&self, bases: &[Family]) -> Option<Pass> {
         let shared = bases.len() > 1 && self.method.solver == Solver::Auto;
-        let finest = bases.iter().map(|basis| self.scale(basis)).fold(f64::INFINITY, f64::min);
+        let finest = self.finest(bases);
         let most = bases.iter().map(Basis::count).max()?;
         shared.then(|| Patches::panels(self.data, finest, most))?.map(|patches| Pass { finest, patches })
     }
@@ -224,8 +256,10 @@ impl Search<'_, '_> {
     }
 
     /// The best basis that can be fitted; of equals, the first.
-    fn best(&self, bases: &[Family], pass: &Option<Pass>) -> Result<Best, Error> {
-        let merit = |basis: &Family| self.method.merit(&self.route(basis, pass)?, basis, self.data);
+    fn best(&self, bases: &[Family], pass: &Option<Pass>, cells: Option<&Cells>) -> Result<Best, Error> {
+        let merit = |basis: &Family| {
+            self.method.merit(&self.route(basis, pass)?, Rows { basis, data: self.data, cells })
+        };
         let merits: Vec<_> = bases.par_iter().map(merit).collect();
         let fitted = merits
             .iter()

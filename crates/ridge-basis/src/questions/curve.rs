@@ -2,14 +2,19 @@
 //!
 //! Through a link the curve is not linear in its weights, and its uncertainty is that of its tangent.
 
-use ndarray::{Array1, Array2, ArrayView2, CowArray, Ix2};
+use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut1, Axis, CowArray, Ix2};
 use ridge_basis_basis::{Basis, Span};
 use ridge_basis_evidence::{Error as MethodError, Link};
-use ridge_basis_ridge::{Data, Error as DataError, Estimate, Evaluator, Points, Quantity, Reading, Shares};
+use ridge_basis_ridge::{
+    Data, Draw, Error as DataError, Estimate, Evaluator, Points, Quantity, Reading, Shares,
+};
 
 use super::student::Student;
 use crate::error::Error;
 use crate::model::Model;
+
+/// So many drawn curves share an evaluation of the basis. It bounds the memory of their coefficients.
+const DRAWS_AT_ONCE: usize = 256;
 
 /// A part of the curve. The trend and the cycle add up to the whole.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -106,17 +111,22 @@ impl<B: Basis> Model<B> {
     pub fn samples<'a>(&self, x: impl Points<'a>, count: usize, seed: u64) -> Result<Array2<f64>, Error> {
         let (u, _) = self.checked(x.into_rows())?;
         let (mut random, mut curves) = (fastrand::Rng::with_seed(seed), Array2::zeros((count, u.nrows())));
-        for mut curve in curves.rows_mut() {
-            let uniform = random.f64();
+        let (mixture, first_column) = (&self.fit.curve, u.column(0).to_vec());
+        let mut draw = |curve: ArrayViewMut1<f64>| {
+            let component = mixture.pick(random.f64());
             // Box and Muller's transform.
             let mut normal =
                 || (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (std::f64::consts::TAU * random.f64()).cos();
-            let drawn = match self.constraint {
-                Some(constraint) => self.draw_monotone(constraint.shape, u.view(), uniform, &mut normal)?,
-                None => self.fit.curve.draw(u.view(), uniform, &mut normal),
-            };
-            curve.iter_mut().zip(drawn).for_each(|(out, value)| *out = self.fit.noise.link.mean(value));
+            let own = &mixture.components[component];
+            let coefficients = self.in_shape(own, own.posterior.draw(&mut normal))?;
+            mixture.unseen.add_draw(&first_column, &mut normal, curve.into_slice().expect("stored by rows"));
+            Ok(Draw { component, coefficients })
+        };
+        for mut some in curves.axis_chunks_iter_mut(Axis(0), DRAWS_AT_ONCE) {
+            let draws = some.rows_mut().into_iter().map(&mut draw).collect::<Result<Vec<_>, Error>>()?;
+            mixture.add_curves(&draws, u.view(), some);
         }
+        curves.mapv_inplace(|value| self.fit.noise.link.mean(value));
         curves.iter().all(|value: &f64| value.is_finite()).then_some(curves).ok_or(DataError::Overflow.into())
     }
 

@@ -6,7 +6,7 @@ use ndarray::{ArrayView2, Axis, CowArray};
 use ridge_basis_basis::Basis;
 use ridge_basis_evidence::table::sample_of;
 use ridge_basis_evidence::{Noise, RowFit, Signs, Working, left_out_square};
-use ridge_basis_ridge::{Data, Evaluator, Quantity, Rows, parallel};
+use ridge_basis_ridge::{Data, Evaluator, Rows, SharedRows, parallel};
 
 use super::scatter::r_squared;
 use super::warning::Warning;
@@ -54,6 +54,16 @@ struct Pass {
     /// The sum of the squared left-out errors, in units of the typical noise.
     square: f64,
     gross: Vec<usize>,
+    /// The rows on which the kind of noise is judged.
+    sample: Vec<Sampled>,
+}
+
+/// A row, the fitted curve there, and the root of the leverage that weight 1 would give it.
+#[derive(Clone, Copy)]
+struct Sampled {
+    row: usize,
+    curve: f64,
+    spread: f64,
 }
 
 impl<B: Basis> Model<B> {
@@ -62,9 +72,18 @@ impl<B: Basis> Model<B> {
     /// # Errors
     /// `data` has other columns than the model.
     pub fn diagnose(&self, data: &Data) -> Result<Diagnostics, Error> {
+        self.diagnose_sharing(data, None)
+    }
+
+    /// The same, where the model's rows are `shared` with others.
+    pub(crate) fn diagnose_sharing(
+        &self,
+        data: &Data,
+        shared: Option<&SharedRows>,
+    ) -> Result<Diagnostics, Error> {
         data.suit(self.basis())?;
         let mut diagnostics = if self.outliers().is_empty() {
-            self.diagnose_kept(data)?
+            self.diagnose_kept(data, shared)?
         } else {
             self.diagnose_but_outliers(data)?
         };
@@ -76,12 +95,12 @@ impl<B: Basis> Model<B> {
     fn diagnose_but_outliers(&self, data: &Data) -> Result<Diagnostics, Error> {
         let mut weights: Vec<_> = (0..data.t().len()).map(|row| data.root_weight(row).powi(2)).collect();
         self.outliers().iter().filter(|&&row| row < data.t().len()).for_each(|&row| weights[row] = 0.0);
-        let mut diagnostics = self.diagnose_kept(&Data::new(data.x(), data.t())?.weights(&weights)?)?;
+        let mut diagnostics = self.diagnose_kept(&Data::new(data.x(), data.t())?.weights(&weights)?, None)?;
         diagnostics.reduced_chi_squared = self.reduced_chi_squared(data);
         Ok(diagnostics)
     }
 
-    fn diagnose_kept(&self, data: &Data) -> Result<Diagnostics, Error> {
+    fn diagnose_kept(&self, data: &Data, shared: Option<&SharedRows>) -> Result<Diagnostics, Error> {
         let (noise_sd, rmse) = (self.noise_sd(), self.tuning().rmse);
         let mut diagnostics = Diagnostics {
             loo_rmse: noise_sd,
@@ -97,13 +116,13 @@ impl<B: Basis> Model<B> {
             .fit
             .warp
             .map_or(data.x().into(), |warp| data.x().mapv(|x| warp.apply(x.max(data.span().low))).into());
-        let gross = if self.effects().is_some() && data.rows() > LEVERAGE_ROWS {
+        let pass = if self.effects().is_some() && data.rows() > LEVERAGE_ROWS {
             diagnostics.loo_rmse = rmse * self.left_out_over_fitted(data)?;
-            Vec::new()
+            Pass::default()
         } else {
-            let Pass { square, gross } = self.whole_pass(data, u.view());
-            diagnostics.loo_rmse = noise_sd * (square / data.rows() as f64).sqrt();
-            gross
+            let pass = self.whole_pass(data, u.view(), shared);
+            diagnostics.loo_rmse = noise_sd * (pass.square / data.rows() as f64).sqrt();
+            pass
         };
 
         let (targets, loo_rmse) = (data.t_span(), diagnostics.loo_rmse);
@@ -113,14 +132,14 @@ impl<B: Basis> Model<B> {
         // Residuals at the level of rounding say nothing about the noise.
         if !self.is_automatic() && noise_sd > (1e-8 * targets.length()).max(1e-13 * targets.high.abs()) {
             diagnostics.warnings.extend(self.wants_curves(data));
-            diagnostics.warnings.extend(self.failed_assumptions(data, u.view(), gross));
+            diagnostics.warnings.extend(self.failed_assumptions(data, u.view(), pass));
         }
         Ok(diagnostics)
     }
 
-    fn whole_pass(&self, data: &Data, u: ArrayView2<f64>) -> Pass {
+    fn whole_pass(&self, data: &Data, u: ArrayView2<f64>, shared: Option<&SharedRows>) -> Pass {
         let evaluator =
-            Evaluator::new(&self.fit.curve, u.view(), self.warped_span(data.span()), Quantity::Leverage);
+            Evaluator::leverages(&self.fit.curve, u.view(), self.warped_span(data.span()), shared);
         let task = |rows: Range<usize>| {
             parallel::pieces(rows, PIECE_ROWS)
                 .map(|rows| self.pass(data, u.view(), &evaluator, rows))
@@ -139,7 +158,7 @@ impl<B: Basis> Model<B> {
         let residuals = self.residuals(&x, &t)? / self.noise_sd();
         let square = |(row, residual): (usize, &f64)| (some.root_weight(row) * residual).powi(2);
         let fitted: f64 = residuals.iter().enumerate().map(square).sum();
-        Ok(if fitted > 0.0 { (self.whole_pass(&some, x.view()).square / fitted).sqrt() } else { 1.0 })
+        Ok(if fitted > 0.0 { (self.whole_pass(&some, x.view(), None).square / fitted).sqrt() } else { 1.0 })
     }
 
     fn reduced_chi_squared(&self, data: &Data) -> Option<f64> {
@@ -154,6 +173,12 @@ impl<B: Basis> Model<B> {
         let (mut residuals, mut freedoms) = ([0.0; PIECE_ROWS], [0.0; PIECE_ROWS]);
         let (residuals, freedoms) = (&mut residuals[..rows.len()], &mut freedoms[..rows.len()]);
         evaluator.fill(rows.clone(), residuals, freedoms);
+        let sampled = |row: usize| Sampled {
+            row,
+            curve: residuals[row - rows.start],
+            spread: freedoms[row - rows.start],
+        };
+        let sample = sample_among(rows.clone(), data).map(sampled).collect();
         if !noise.is_plain() {
             let most = if noise.track.is_some() {
                 (self.tuning().gamma / data.rows() as f64).sqrt()
@@ -184,25 +209,23 @@ impl<B: Basis> Model<B> {
         Pass {
             square: left_out_square(residuals, freedoms),
             gross: if has_gross { gross.collect() } else { Vec::new() },
+            sample,
         }
     }
 
-    /// What the residuals show that the fit's noise did not allow for. `gross` are the rows far out.
-    fn failed_assumptions(&self, data: &Data, u: ArrayView2<f64>, gross: Vec<usize>) -> Vec<Warning> {
-        let (length, ordered, has) = (data.t().len(), self.is_curve(), |noise| self.noise().contains(noise));
-        // Runs of consecutive rows, so that sorted data keep their neighbours.
-        let runs =
-            parallel::pieces(0..length, length.div_ceil(RUNS).max(RUN)).flat_map(|rows| rows.take(RUN));
-        let mut rows: Vec<_> = runs.filter(|&row| data.root_weight(row) > 0.0).collect();
-        rows.sort_by(|&a, &b| u[[a, 0]].total_cmp(&u[[b, 0]]).then(a.cmp(&b)));
-        if rows.len() < 4 {
+    /// What the residuals show that the fit's noise did not allow for.
+    fn failed_assumptions(&self, data: &Data, u: ArrayView2<f64>, pass: Pass) -> Vec<Warning> {
+        let (Pass { gross, mut sample, .. }, ordered) = (pass, self.is_curve());
+        let has = |noise| self.noise().contains(noise);
+        if sample.len() < 4 {
             return Vec::new();
         }
-        let Signs { wild, has_heavy_tails, correlation, varies } = self.signs(data, u, &rows);
+        let rows: Vec<_> = sample.iter().map(|own| own.row).collect();
+        sample.sort_by(|a, b| u[[a.row, 0]].total_cmp(&u[[b.row, 0]]));
+        let Signs { wild, has_heavy_tails, correlation, varies } = self.signs(data, u, &sample);
 
-        let mut outliers: Vec<_> = wild.into_iter().map(|index| rows[index]).collect();
+        let mut outliers: Vec<_> = wild.into_iter().map(|index| sample[index].row).collect();
         if !varies && !has_heavy_tails {
-            rows.sort_unstable();
             outliers.extend(gross.into_iter().filter(|row| rows.binary_search(row).is_err()));
         }
         let is_plain_size = !has(Noise::Varying) && !has(Noise::Counts) && !self.tuning().noise_is_given;
@@ -223,22 +246,20 @@ impl<B: Basis> Model<B> {
     }
 
     /// The kinds of noise that some rows show, beyond the size that the model gives each.
-    fn signs(&self, data: &Data, u: ArrayView2<f64>, rows: &[usize]) -> Signs {
-        let (noise, u) = (&self.fit.noise, u.select(Axis(0), rows));
-        let [curve, spread] =
-            Evaluator::new(&self.fit.curve, u.view(), self.fit.curve.spans[0], Quantity::Leverage).all();
-        let x = u.column(0).to_vec();
-        let weight = |index: usize| {
-            data.root_weight(rows[index]) * noise.sd / noise.working_sd(x[index], curve[index])
-        };
-        let target = |index: usize| noise.link.working_target(data.t()[rows[index]], curve[index]);
-        let (t, root_weights): (Vec<_>, Vec<_>) =
-            (0..rows.len()).map(|index| (target(index), weight(index))).unzip();
+    fn signs(&self, data: &Data, u: ArrayView2<f64>, sample: &[Sampled]) -> Signs {
+        let noise = &self.fit.noise;
+        let column = |of: &dyn Fn(&Sampled) -> f64| sample.iter().map(of).collect::<Vec<_>>();
+        let (x, curve, spread) =
+            (column(&|own| u[[own.row, 0]]), column(&|own| own.curve), column(&|own| own.spread));
+        let t = column(&|own| noise.link.working_target(data.t()[own.row], own.curve));
+        let root_weights = column(&|own| {
+            data.root_weight(own.row) * noise.sd / noise.working_sd(u[[own.row, 0]], own.curve)
+        });
         if [&t, &root_weights, &curve, &spread].into_iter().flatten().any(|value| !value.is_finite()) {
             return Signs::default();
         }
         let working = Working::new(Rows { x: &x, t: &t, root_weights: Some(&root_weights) });
-        let gamma = self.tuning().gamma * rows.len() as f64 / data.rows() as f64;
+        let gamma = self.tuning().gamma * sample.len() as f64 / data.rows() as f64;
         let fit = RowFit {
             working: &working,
             curve: &curve,
@@ -249,7 +270,7 @@ impl<B: Basis> Model<B> {
         };
         let signs = Signs::of(&fit, self.is_curve());
         let residual = |index: usize| root_weights[index] * (t[index] - curve[index]) / noise.sd;
-        let wild = overwhelming(&(0..rows.len()).map(residual).collect::<Vec<_>>());
+        let wild = overwhelming(&(0..sample.len()).map(residual).collect::<Vec<_>>());
         // Such rows pull the curve off the others, whose residuals then look correlated or heavy-tailed.
         if wild.is_empty() || signs.varies || !noise.is_plain() {
             signs
@@ -257,6 +278,15 @@ impl<B: Basis> Model<B> {
             Signs { wild, ..Signs::default() }
         }
     }
+}
+
+/// Those of `rows` on which the kind of noise is judged. They come in runs, so that sorted data keep their
+/// neighbours.
+fn sample_among(rows: Range<usize>, data: &Data) -> impl Iterator<Item = usize> {
+    let stride = data.t().len().div_ceil(RUNS).max(RUN);
+    let starts = (rows.start / stride * stride..rows.end).step_by(stride);
+    let runs = starts.flat_map(move |start| start.max(rows.start)..rows.end.min(start + RUN));
+    runs.filter(|&row| data.root_weight(row) > 0.0)
 }
 
 /// The few lone residuals that are gross beside the rest and outweigh them all together, worst first.
@@ -281,6 +311,7 @@ fn overwhelming(residuals: &[f64]) -> Vec<usize> {
 impl Pass {
     fn merge(mut self, other: Self) -> Self {
         self.gross.extend(other.gross);
-        Self { square: self.square + other.square, gross: self.gross }
+        self.sample.extend(other.sample);
+        Self { square: self.square + other.square, ..self }
     }
 }

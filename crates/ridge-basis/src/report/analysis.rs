@@ -92,7 +92,16 @@ impl<'a> Analysis<'a> {
     /// The model has other columns.
     pub fn new(table: &'a Table, data: Data<'a>, model: Model) -> Result<Self, Error> {
         let diagnostics = model.diagnose(&data)?;
-        Ok(Self { table, diagnostics, data, fitted: Labelled::new(model, table), level: Level::default() })
+        Ok(Self::diagnosed(table, data, model, diagnostics))
+    }
+
+    pub(super) fn diagnosed(
+        table: &'a Table,
+        data: Data<'a>,
+        model: Model,
+        diagnostics: Diagnostics,
+    ) -> Self {
+        Self { table, diagnostics, data, fitted: Labelled::new(model, table), level: Level::default() }
     }
 
     /// The same, with its intervals at another level than 95%.

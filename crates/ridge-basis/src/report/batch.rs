@@ -1,10 +1,12 @@
 //! The fits of all the curves of a run, and their results in one table, one workbook and one file.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use ridge_basis_io::Table;
+use ridge_basis_ridge::{Data, SharedRows, are_equal};
 use serde_json::Value;
 
 use super::analysis::Analysis;
@@ -12,12 +14,14 @@ use super::export::{MOST_POINTS, check_tables};
 use super::labelled::Labelled;
 use super::results::{Field, Results, add_notes};
 use crate::error::Error;
+use crate::model::Model;
 use crate::questions::interval::Level;
 use crate::settings::builder::Fit;
-use crate::settings::many::are_equal;
 
 /// The curves of a workbook share so many points, which is half of what a sheet holds.
 const POINTS_IN_ALL: usize = 1 << 19;
+/// Rows are shared among at least so many curves, beside whose targets they take little time and memory.
+const FEWEST_SHARING: usize = 32;
 
 /// The fits of the tables from [`read_curves`](crate::io::read_curves). If that gave one curve with no name,
 /// every result is that of its [`Analysis`].
@@ -66,6 +70,22 @@ pub(super) fn sort_out<'a, T>(
     Ok((results, failures.into_iter().map(named).collect()))
 }
 
+/// For each model of `rows`, what it shares there with many of its neighbours.
+fn shared_rows(models: &[Result<Model, Error>], rows: &[Data]) -> Vec<Option<Arc<SharedRows>>> {
+    let curves: Vec<_> =
+        models.iter().map(|model| model.as_ref().ok().map(|model| &model.fit.curve)).zip(rows).collect();
+    let runs = curves.par_chunk_by(|(one, _), (other, _)| {
+        one.zip(*other).is_some_and(|(one, other)| SharedRows::serves_both(one, other))
+    });
+    runs.flat_map_iter(|run| {
+        let (curve, data) = run[0];
+        let shared =
+            curve.filter(|_| run.len() >= FEWEST_SHARING).and_then(|curve| SharedRows::new(curve, data.x()));
+        std::iter::repeat_n(shared.map(Arc::new), run.len())
+    })
+    .collect()
+}
+
 impl<'a> Batch<'a> {
     /// Fits and diagnoses each table by [`Fit::fit_each`], with its σ taken as absolute or not.
     ///
@@ -97,9 +117,13 @@ impl<'a> Batch<'a> {
         let (tables, rows): (Vec<_>, Vec<_>) = sound.into_iter().unzip();
         let models = settings.fit_each(&rows, on_fitted);
         let fitting = start.elapsed();
-        let outcomes = (tables, rows, models).into_par_iter().map(|(table, data, model)| {
-            let model = model.map_err(|error| Analysis::placed(error, table));
-            (table.source.curve(), model.and_then(|model| Analysis::new(table, data, model)))
+        let shared = shared_rows(&models, &rows);
+        let outcomes = (tables, rows, models, shared).into_par_iter().map(|(table, data, model, shared)| {
+            let analysis = model.map_err(|error| Analysis::placed(error, table)).and_then(|model| {
+                let diagnostics = model.diagnose_sharing(&data, shared.as_deref())?;
+                Ok(Analysis::diagnosed(table, data, model, diagnostics))
+            });
+            (table.source.curve(), analysis)
         });
         let (analyses, unfitted) = sort_out(outcomes.collect::<Vec<_>>())?;
         failures.extend(unfitted);

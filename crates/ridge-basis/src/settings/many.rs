@@ -1,17 +1,26 @@
 //! Many curves under the same settings, on all threads.
 
-use ndarray::{ArrayView2, AsArray, Ix2};
+use ndarray::{AsArray, Ix2};
 use rayon::prelude::*;
-use ridge_basis_evidence::{Given, Method, Shape};
-use ridge_basis_ridge::{Data, Points};
+use ridge_basis_basis::Family;
+use ridge_basis_evidence::{Given, Method, Route};
+use ridge_basis_ridge::{Data, Points, are_equal};
 
 use super::builder::Fit;
 use super::plan::Plan;
 use crate::error::Error;
 use crate::model::Model;
 
-/// So many targets share a pass over the basis: enough to hide its cost, and few enough for the cache.
-const TARGETS_AT_ONCE: usize = 256;
+/// So many targets share a pass over the basis: enough to hide its cost, and few enough for their sums to stay
+/// in the cache.
+const TARGETS_AT_ONCE: usize = 1024;
+
+/// The basis and the method of a run of curves, and the system of each.
+struct Shared {
+    basis: Family,
+    method: Method,
+    routes: Vec<Route>,
+}
 
 impl Fit {
     /// Fits each column of `targets` against the same `x`, as [`fit_each`](Self::fit_each) does.
@@ -45,51 +54,44 @@ impl Fit {
     /// Where the basis is given whole and the noise is plain, neighbours with the same x and no weights
     /// share the reduction of the rows and its decomposition.
     pub fn fit_each(&self, curves: &[Data], on_fitted: impl Fn(usize) + Sync) -> Vec<Result<Model, Error>> {
-        let sharing = |data: &Data| match self.plan(data.x().ncols()) {
-            _ if data.has_factors() => None,
-            Ok(Plan::Shaped(shape, method)) if shape.is_given() && self.request().is_plain() => {
-                Some((shape, method))
-            }
-            _ => None,
+        let runs = curves.par_chunks(TARGETS_AT_ONCE).flat_map(|some| some.par_chunk_by(have_one_design));
+        let runs: Vec<_> = runs.map(|run| (run, self.share(run))).collect();
+        let jobs: Vec<_> = runs
+            .iter()
+            .flat_map(|(run, shared)| run.iter().enumerate().map(move |(index, data)| (data, shared, index)))
+            .collect();
+        let fit = |(data, shared, index): (&Data, &Option<Shared>, usize)| {
+            let together = shared.as_ref().and_then(|shared| self.fit_shared(shared, index, data).ok());
+            // A curve that fails is fitted alone, to fail as its own fit does.
+            let model = together.map_or_else(|| self.fit_data(data), Ok);
+            on_fitted(1);
+            model
         };
-        let fit_run = |run: &[Data]| {
-            let shared = sharing(&run[0]).filter(|_| run.len() > 1);
-            // After a failure, each is fitted alone to find which it was.
-            let models = match shared.and_then(|(shape, method)| self.fit_together(shape, &method, run).ok())
-            {
-                Some(models) => models.into_iter().map(Ok).collect(),
-                None => run.iter().map(|data| self.fit_data(data)).collect::<Vec<_>>(),
-            };
-            on_fitted(run.len());
-            models
-        };
-        let at_once = if curves.first().and_then(sharing).is_some() { TARGETS_AT_ONCE } else { 1 };
-        let fit_some =
-            |some: &[Data]| some.par_chunk_by(have_one_design).flat_map_iter(fit_run).collect::<Vec<_>>();
-        curves.par_chunks(at_once).with_max_len(1).flat_map_iter(fit_some).collect()
+        // Models are large, and a collection by index writes each once, in its place.
+        jobs.into_par_iter().with_max_len(1).map(fit).collect()
     }
 
-    fn fit_together(&self, shape: Shape, method: &Method, run: &[Data]) -> Result<Vec<Model>, Error> {
-        let (basis, _) = shape.choose(method, &run[0])?;
-        let fit = |(route, data): (_, &Data)| {
-            let given = Given { fitted: method.fit_family(&route, &basis, data)?, basis: basis.clone() };
-            Model::given(given.plain(data.spans().to_vec()), method.bias).shaped(self.shape, data)
-        };
-        method.routes(&basis, run)?.into_par_iter().zip(run).map(fit).collect()
+    /// What a run of curves with one design can share under these settings.
+    fn share(&self, run: &[Data]) -> Option<Shared> {
+        let Plan::Shaped(shape, method) = self.plan(run[0].x().ncols()).ok()? else { return None };
+        let can_share =
+            run.len() > 1 && !run[0].has_factors() && shape.is_given() && self.request().is_plain();
+        let basis = can_share.then(|| shape.choose(&method, &run[0]))?.ok()?.0;
+        Some(Shared { routes: method.routes(&basis, run).ok()?, basis, method })
+    }
+
+    fn fit_shared(
+        &self,
+        Shared { basis, method, routes }: &Shared,
+        index: usize,
+        data: &Data,
+    ) -> Result<Model, Error> {
+        let given = Given { fitted: method.fit_family(&routes[index], basis, data)?, basis: basis.clone() };
+        Model::given(given.plain(data.spans().to_vec()), method.bias).shaped(self.shape, data)
     }
 }
 
 fn have_one_design(one: &Data, other: &Data) -> bool {
     let is_plain = |data: &Data| data.root_weights(0..0).is_none() && data.correlation().is_none();
     is_plain(one) && is_plain(other) && are_equal(one.x(), other.x())
-}
-
-/// `==`, which costs nothing for two views of one array, and otherwise runs on vectors.
-pub(crate) fn are_equal(one: ArrayView2<f64>, other: ArrayView2<f64>) -> bool {
-    match (one.to_slice(), other.to_slice()) {
-        (Some(left), Some(right)) if one.dim() == other.dim() => {
-            std::ptr::eq(left, right) || left.iter().zip(right).fold(true, |all, (a, b)| all & (a == b))
-        }
-        _ => one == other,
-    }
 }

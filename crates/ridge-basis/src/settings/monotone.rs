@@ -2,11 +2,12 @@
 
 use std::f64::consts::SQRT_2;
 
-use ndarray::ArrayView2;
+use ndarray::Array1;
 use rayon::prelude::*;
 use ridge_basis_basis::{Basis, Doubled, Family, Span};
 use ridge_basis_evidence::automatic::Member;
-use ridge_basis_ridge::{Component, Data, Posterior, Rising};
+use ridge_basis_evidence::{Outcome, Track};
+use ridge_basis_ridge::{Component, Data, Estimate, Posterior, Reading, Rising};
 
 use super::builder::{Fit, Select};
 use crate::constraint::{Constraint, Monotone};
@@ -92,12 +93,53 @@ impl<B: Basis> Model<B> {
         let grid = self.shape_grid();
         let impose = |own: &Component<B>| shape.impose(&own.posterior, &own.basis, &grid);
         let moved: Vec<_> = self.components().par_iter().map(impose).collect();
+        let free = self.curve_along_track();
         let strain = self.reweigh(moved.into_iter().collect::<Result<_, _>>()?);
         self.constraint = Some(Constraint { shape, strain });
         if strain > 0.0 {
             self.fit.tuning.rmse = self.rmse_of(data)?;
         }
+        // The strain adds to the misfit, and the shape gives back at most γ degrees of freedom.
+        let (spare, gamma) = (self.degrees_of_freedom(), self.tuning().gamma);
+        let is_noisier = strain > gamma && !self.tuning().noise_is_given;
+        let factor = if is_noisier { ((spare + strain) / (spare + gamma)).sqrt() } else { 1.0 };
+        self.retrace(&free, factor);
+        if is_noisier {
+            self.widen(factor);
+        }
         Ok(self)
+    }
+
+    /// The fitted curve at each row that shows correlated noise.
+    fn curve_along_track(&self) -> Vec<Estimate> {
+        let along = |track: &Track| self.fit.curve.along(&track.x, Reading::VALUE);
+        self.fit.noise.track.as_ref().map(along).unwrap_or_default()
+    }
+
+    /// Makes the residuals there those of this curve, not the `free` one, in a noise `factor` times as large.
+    fn retrace(&mut self, free: &[Estimate], factor: f64) {
+        let (shaped, noise) = (self.curve_along_track(), &mut self.fit.noise);
+        let Some(Track { correlation, x, mut residuals, .. }) = noise.track.take() else { return };
+        for (row, residual) in residuals.iter_mut().enumerate() {
+            let moved = (shaped[row].mean - free[row].mean) / noise.working_sd(x[row], shaped[row].mean);
+            *residual = (*residual - moved) / factor;
+        }
+        noise.track = Some(Track::new(correlation, x, residuals));
+    }
+
+    /// Multiplies the noise by `factor`, and with it every band.
+    fn widen(&mut self, factor: f64) {
+        let Outcome { curve, noise, tuning, .. } = &mut self.fit;
+        curve.components.iter_mut().for_each(|own| own.posterior.widen(factor));
+        let members = match self.automatic.as_deref_mut() {
+            Some(Automatic { source: Source::Average(average), .. }) => &mut average.members[..],
+            _ => &mut [],
+        };
+        let sds = curve.components.iter_mut().map(|own| &mut own.noise_sd);
+        let sds = sds.chain(members.iter_mut().map(|own| &mut own.noise_sd)).chain(&mut noise.even_sd);
+        sds.chain([&mut noise.sd, &mut tuning.noise_sd]).for_each(|sd| *sd *= factor);
+        // The free fit's precisions no longer describe the noise.
+        (tuning.lambda, tuning.beta) = (None, None);
     }
 
     /// Takes the components' new posteriors, and gives their mean strain. Each loses probability as its
@@ -139,7 +181,7 @@ impl<B: Basis> Model<B> {
         let (x, t): (Vec<_>, Vec<_>) = kept.iter().map(|&row| (data.x()[[row, 0]], data.t()[row])).unzip();
         let weighted =
             self.residuals(&x, &t)?.into_iter().zip(&kept).map(|(own, &row)| own * data.root_weight(row));
-        Ok(weighted.fold(0.0, f64::hypot) / (kept.len() as f64).sqrt())
+        Ok(Estimate::length(weighted) / (kept.len() as f64).sqrt())
     }
 
     fn shape_grid(&self) -> Vec<f64> {
@@ -160,18 +202,10 @@ impl<B: Basis> Model<B> {
         (strain > gamma + CONTRADICTS * (2.0 * gamma).sqrt()).then_some(shape)
     }
 
-    /// A curve drawn from the posterior at `u`, and given the shape as the mean was.
-    pub(crate) fn draw_monotone(
-        &self,
-        shape: Monotone,
-        u: ArrayView2<f64>,
-        uniform: f64,
-        normal: &mut dyn FnMut() -> f64,
-    ) -> Result<Vec<f64>, Error> {
-        let own = self.fit.curve.pick(uniform);
-        let weights: Vec<_> = own.posterior.draw(normal).into_iter().map(Doubled::from).collect();
-        let free = own.posterior.clone().with_mean(&weights);
-        let drawn = shape.impose(&free, &own.basis, &self.shape_grid())?.posterior;
-        Ok(self.fit.curve.complete(own, drawn.mean(), u, normal))
+    /// Coefficients that were drawn from a component's posterior, given any shape as its mean was.
+    pub(crate) fn in_shape(&self, own: &Component<B>, drawn: Array1<f64>) -> Result<Array1<f64>, Error> {
+        let Some(shape) = self.shape() else { return Ok(drawn) };
+        let free = own.posterior.clone().with_mean(&Vec::from_iter(drawn.into_iter().map(Doubled::from)));
+        Ok(shape.impose(&free, &own.basis, &self.shape_grid())?.posterior.mean().to_owned())
     }
 }

@@ -1,5 +1,5 @@
 use ndarray::AsArray;
-use ridge_basis_basis::{Basis, Bias, Recombined};
+use ridge_basis_basis::{Basis, Bias, Family, Recombined};
 use ridge_basis_evidence::{Beta, Error as MethodError, Given, Method, automatic, fit_given};
 use ridge_basis_ridge::{Data, Points};
 
@@ -68,11 +68,11 @@ impl Fit {
             }
             Plan::Shaped(shape, method) => {
                 let given = basis_with_factors(shape, &method, data)?;
-                let fit = |data: &Data| -> Result<_, MethodError> {
-                    let (basis, route) = choose(given.as_ref(), shape, &method, data)?;
+                let fit = |data: &Data, kept: Option<&Family>| -> Result<_, MethodError> {
+                    let (basis, route) = choose(kept.or(given.as_ref()), shape, &method, data)?;
                     Ok(Given { fitted: method.fit_family(&route, &basis, data)?, basis })
                 };
-                Model::given(fit_given(data, self.request(), fit)?, method.bias)
+                Model::given(fit_given(data, self.request(), shape.is_slow_to_choose(), fit)?, method.bias)
             }
         })
     }
@@ -99,13 +99,13 @@ impl Fit {
                 return Ok(model.on(basis));
             }
         };
-        let fit = |data: &Data| {
+        let fit = |data: &Data, _: Option<&_>| {
             Ok(Given {
                 fitted: method.fit(&method.route(&basis, data)?, Some((&basis, data)))?,
                 basis: &basis,
             })
         };
-        let free = Model::given(fit_given(data, self.request(), fit)?.map(|_| ()), method.bias);
+        let free = Model::given(fit_given(data, self.request(), false, fit)?.map(|_| ()), method.bias);
         Model { factors: data.levels(), ..free }.on(basis).shaped(self.shape, data)
     }
 

@@ -13,6 +13,13 @@ pub(crate) struct Block {
 }
 
 impl Block {
+    pub(crate) fn of(matrix: ArrayView2<f64>) -> Self {
+        let mut block = Self::default();
+        block.reshape(matrix.nrows(), matrix.ncols());
+        block.view_mut().assign(&matrix);
+        block
+    }
+
     /// Reuses the storage for another shape. The padding is zeroed; the entries are unspecified.
     pub(crate) fn reshape(&mut self, rows: usize, columns: usize) {
         // Nothing writes to the padding but zeros.

@@ -1,6 +1,8 @@
-//! Sums along the rows of a matrix.
+//! Sums and comparisons along the rows of a matrix.
 
+use fearless_simd::dispatch;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
+use ridge_basis_basis::simd::level;
 
 use super::parallel;
 use super::scaling::unit_near;
@@ -9,11 +11,29 @@ pub(crate) fn by_rows(matrix: Array2<f64>) -> Array2<f64> {
     if matrix.is_standard_layout() { matrix } else { matrix.as_standard_layout().into_owned() }
 }
 
+/// `==`, which costs nothing for two views of one array, and otherwise runs on vectors.
+#[doc(hidden)]
+pub fn are_equal(one: ArrayView2<f64>, other: ArrayView2<f64>) -> bool {
+    match (one.to_slice(), other.to_slice()) {
+        (Some(left), Some(right)) if one.dim() == other.dim() => {
+            std::ptr::eq(left, right)
+                || dispatch!(level(), _simd => left.iter().zip(right).fold(true, |all, (a, b)| all & (a == b)))
+        }
+        _ => one == other,
+    }
+}
+
 /// The sum of the rows, each times its share.
 pub(crate) fn combine_rows(rows: ArrayView2<f64>, shares: ArrayView1<f64>) -> Array1<f64> {
     let task = |run: std::ops::Range<usize>| {
         let mut sum = Array1::zeros(rows.ncols());
-        run.for_each(|row| sum.scaled_add(shares[row], &rows.row(row)));
+        match (rows.to_slice(), sum.as_slice_mut()) {
+            (Some(entries), Some(sum)) => dispatch!(level(), _simd => for row in run {
+                let (share, own) = (shares[row], &entries[row * sum.len()..][..sum.len()]);
+                sum.iter_mut().zip(own).for_each(|(sum, entry)| *sum += share * entry);
+            }),
+            _ => run.for_each(|row| sum.scaled_add(shares[row], &rows.row(row))),
+        }
         sum
     };
     parallel::reduce(0..rows.nrows(), ((1 << 18) / rows.ncols().max(1)).max(32), &task, &|a, b| a + b)

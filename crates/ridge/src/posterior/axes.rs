@@ -26,6 +26,11 @@ impl Axes {
         Self { rows, mix: Some(by_rows(mix)) }
     }
 
+    /// Whether both are the axes of one decomposition, and not merely equal.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        !self.rows.is_empty() && self.rows.as_ptr() == other.rows.as_ptr()
+    }
+
     /// How many weights there are.
     pub(crate) fn dimension(&self) -> usize {
         self.rows.ncols()

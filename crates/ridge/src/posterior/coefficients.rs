@@ -74,6 +74,11 @@ impl Posterior {
         }
     }
 
+    /// Multiplies every standard deviation by `factor`.
+    pub fn widen(&mut self, factor: f64) {
+        self.unit = self.unit.map(|unit| unit * factor);
+    }
+
     /// What that adds to each of [`mean`](Self::mean); empty if nothing does.
     pub fn low_parts(&self) -> &[f64] {
         &self.low_parts

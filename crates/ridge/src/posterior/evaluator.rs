@@ -10,6 +10,7 @@ use super::estimate::Estimate;
 use super::interpolant::Interpolant;
 use super::mixture::Mixture;
 use super::reading::{Reading, Shares};
+use super::shared::SharedRows;
 use crate::kernel::memory;
 
 /// What an [`Evaluator`] gives for each point.
@@ -31,12 +32,13 @@ pub struct Evaluator<'a, B> {
     x: ArrayView2<'a, f64>,
     quantity: Quantity,
     interpolant: Option<Interpolant>,
+    shared: Option<&'a SharedRows>,
 }
 
 impl<'a, B: Basis> Evaluator<'a, B> {
     /// `span` is that of the first column of `x`.
     pub fn new(mixture: &'a Mixture<B>, x: ArrayView2<'a, f64>, span: Span, quantity: Quantity) -> Self {
-        let mut evaluator = Self { mixture, x, quantity, interpolant: None };
+        let mut evaluator = Self { mixture, x, quantity, interpolant: None, shared: None };
         // A sparse posterior cuts its functions off, which shows where nothing else is left.
         let (own, is_sparse) = (mixture.spans[0], mixture.components[0].posterior.is_sparse());
         let reach = if is_sparse { own } else { Span::around(own.at(0.5), 2.0 * own.length()) };
@@ -46,6 +48,19 @@ impl<'a, B: Basis> Evaluator<'a, B> {
                 Interpolant::new(span, x.nrows(), |span| mixture.finest_scale(span), exact);
         }
         evaluator
+    }
+
+    /// [`Quantity::Leverage`] at the rows that were fitted, from what is `shared` there if anything is.
+    pub fn leverages(
+        mixture: &'a Mixture<B>,
+        x: ArrayView2<'a, f64>,
+        span: Span,
+        shared: Option<&'a SharedRows>,
+    ) -> Self {
+        match shared {
+            Some(_) => Self { mixture, x, quantity: Quantity::Leverage, interpolant: None, shared },
+            None => Self::new(mixture, x, span, Quantity::Leverage),
+        }
     }
 
     fn exact(&self, x: ArrayView2<f64>) -> Vec<Estimate> {
@@ -61,11 +76,14 @@ impl<'a, B: Basis> Evaluator<'a, B> {
 
     /// How many rows are worth a thread's task.
     pub fn task_rows(&self) -> usize {
-        if self.interpolant.is_some() { 1 << 14 } else { self.mixture.task_rows() }
+        if self.interpolant.is_some() || self.shared.is_some() { 1 << 14 } else { self.mixture.task_rows() }
     }
 
     /// Evaluates some rows, on this thread.
     pub fn fill(&self, rows: Range<usize>, mean: &mut [f64], sd: &mut [f64]) {
+        if self.shared.and_then(|shared| shared.fill(self.mixture, rows.clone(), mean, sd)).is_some() {
+            return;
+        }
         let x = self.x.slice(s![rows, ..]);
         let Some(interpolant) = &self.interpolant else {
             for (row, estimate) in self.exact(x).into_iter().enumerate() {

@@ -12,7 +12,7 @@ const PER_SCALE: f64 = 20.0;
 
 /// The panels run backwards: a curve's mean and variance as polynomials on each, for many points.
 #[derive(Debug)]
-pub(super) struct Interpolant {
+pub(crate) struct Interpolant {
     span: Span,
     grid: Grid,
     /// For each panel, the powers' coefficients for the mean and the variance, highest first.
@@ -26,7 +26,7 @@ impl Interpolant {
     /// Tabulates `exact` over `span`, or returns `None` if `points` are too few for that to pay.
     ///
     /// `scale_on` gives the curve's finest scale on any part of the span.
-    pub(super) fn new(
+    pub(crate) fn new(
         span: Span,
         points: usize,
         scale_on: impl Fn(Span) -> Option<f64>,
@@ -77,7 +77,7 @@ impl Interpolant {
     }
 
     /// Looks up points, and says whether it had them all. Where it has not, the standard deviation is NaN.
-    pub(super) fn look_up(&self, x: &[f64], mean: &mut [f64], sd: &mut [f64]) -> bool {
+    pub(crate) fn look_up(&self, x: &[f64], mean: &mut [f64], sd: &mut [f64]) -> bool {
         dispatch!(level(), simd => self.horner(simd, x, mean, sd))
     }
 

@@ -1,6 +1,6 @@
 //! The posterior of the curve: one basis, or an average of several.
 
-use ndarray::{Array2, ArrayView1, ArrayView2, Axis, aview1};
+use ndarray::{Array2, ArrayView2, Axis, aview1};
 use rayon::prelude::*;
 use ridge_basis_basis::{Basis, Span};
 
@@ -154,31 +154,12 @@ impl<B: Basis> Mixture<B> {
         Estimate { mean, sd: Estimate::in_quadrature(sd, unseen_sd) }
     }
 
-    /// A curve drawn from the posterior, given a uniform number and a source of standard normal ones.
-    pub fn draw(&self, x: ArrayView2<f64>, uniform: f64, normal: &mut dyn FnMut() -> f64) -> Vec<f64> {
-        let own = self.pick(uniform);
-        self.complete(own, own.posterior.draw(normal).view(), x, normal)
-    }
-
-    /// The component that a uniform number draws.
-    pub fn pick(&self, mut uniform: f64) -> &Component<B> {
-        let is_drawn = |own: &&Component<B>| {
+    /// The index of the component that a uniform number draws.
+    pub fn pick(&self, mut uniform: f64) -> usize {
+        let is_drawn = |own: &Component<B>| {
             uniform -= own.share;
             uniform < 0.0
         };
-        self.components.iter().find(is_drawn).unwrap_or(&self.components[0])
-    }
-
-    /// The curve that these coefficients of a component give, with a draw of the unseen part.
-    pub fn complete(
-        &self,
-        own: &Component<B>,
-        coefficients: ArrayView1<f64>,
-        x: ArrayView2<f64>,
-        normal: &mut dyn FnMut() -> f64,
-    ) -> Vec<f64> {
-        let mut curve = own.posterior.curve_of(&own.basis, |place| coefficients[place], x);
-        self.unseen.add_draw(&x.column(0).to_vec(), normal, &mut curve);
-        curve
+        self.components.iter().position(is_drawn).unwrap_or(0)
     }
 }

@@ -3,12 +3,14 @@
 pub(crate) mod axes;
 pub(crate) mod centred;
 pub(crate) mod coefficients;
+pub(crate) mod draws;
 pub(crate) mod estimate;
 pub(crate) mod evaluator;
-mod interpolant;
+pub(crate) mod interpolant;
 pub(crate) mod mixture;
 pub(crate) mod monotone;
 pub(crate) mod reading;
+pub(crate) mod shared;
 pub(crate) mod sparse;
 pub(crate) mod spread;
 mod sum;

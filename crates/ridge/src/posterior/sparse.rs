@@ -192,7 +192,7 @@ impl Sparse {
     }
 
     /// Calls `visit` with a link, at most [`GROUP`] rows of `x` that lie in it, and their x.
-    fn for_each_group(&self, x: ArrayView1<f64>, mut visit: impl FnMut(usize, &[usize], &[f64])) {
+    pub(super) fn for_each_group(&self, x: ArrayView1<f64>, mut visit: impl FnMut(usize, &[usize], &[f64])) {
         let links: Vec<_> = x.iter().map(|&x| self.edges.partition_point(|&edge| edge < x)).collect();
         let mut order: Vec<_> = (0..x.len()).collect();
         order.sort_by_key(|&row| links[row]);

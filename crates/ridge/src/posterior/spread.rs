@@ -33,11 +33,11 @@ impl Spread {
             Self::LowRank { axes, sd, rest_sd } => {
                 let along = axes.along(rows);
                 if *rest_sd == 0.0 {
-                    return along * sd;
+                    return scale_columns(along, sd);
                 }
                 let mut rest = axes.back(along.view());
                 rest.zip_mut_with(&rows, |rest, whole| *rest = (whole - *rest) * rest_sd);
-                concatenate![Axis(1), along * sd, rest]
+                concatenate![Axis(1), scale_columns(along, sd), rest]
             }
         }
     }
@@ -50,7 +50,7 @@ impl Spread {
             // By Pythagoras the rest needs no second product, unless little of a row is left for it.
             let along = axes.along(rows);
             let (whole, reached, fitted) =
-                (row_squares(rows), row_squares(along.view()), row_squares((along * sd).view()));
+                (row_squares(rows), row_squares(along.view()), row_squares(scale_columns(along, sd).view()));
             let variances = (&whole - &reached) * (rest_sd * rest_sd) + fitted;
             let is_safe = |whole: &f64, variance: &f64| {
                 (1e-200..1e200).contains(variance) && *variance > 1e-4 * whole * rest_sd * rest_sd
@@ -82,11 +82,10 @@ impl Spread {
         match self {
             Self::Dense { root } => row_squares(root.view()),
             Self::LowRank { axes, sd, rest_sd } => {
-                let mut axes = axes.columns();
+                let axes = axes.columns();
                 let rest =
                     row_squares(axes.view()).mapv(|reached| (1.0 - reached).max(0.0) * rest_sd * rest_sd);
-                axes.columns_mut().into_iter().zip(sd).for_each(|(mut axis, &sd)| axis *= sd);
-                row_squares(axes.view()) + rest
+                row_squares(scale_columns(axes, sd).view()) + rest
             }
         }
     }
@@ -97,4 +96,10 @@ impl Spread {
             Self::LowRank { axes, sd, rest_sd } => axes.has_shape(size, sd.len()) && rest_sd.is_finite(),
         }
     }
+}
+
+/// A column at a time, as products are stored. Broadcasting would go across them.
+fn scale_columns(mut matrix: Array2<f64>, factors: &Array1<f64>) -> Array2<f64> {
+    matrix.columns_mut().into_iter().zip(factors).for_each(|(mut column, &factor)| column *= factor);
+    matrix
 }

@@ -33,11 +33,11 @@ impl Unseen {
 
     /// The standard deviation of a linear functional, given its value on each Gaussian.
     pub(crate) fn sd_of(&self, functional: impl Fn(Bump) -> f64) -> f64 {
-        self.bumps.iter().map(|own| own.sd * functional(own.bump)).fold(0.0, Estimate::in_quadrature)
+        Estimate::length(self.bumps.iter().map(|own| own.sd * functional(own.bump)))
     }
 
     /// Adds a draw from it to `curve`, given a source of standard normal numbers.
-    pub(crate) fn add_draw(&self, x: &[f64], normal: &mut dyn FnMut() -> f64, curve: &mut [f64]) {
+    pub fn add_draw(&self, x: &[f64], normal: &mut dyn FnMut() -> f64, curve: &mut [f64]) {
         let span = Span::of(x.iter().copied());
         for UnseenBump { bump, sd } in &self.bumps {
             let weight = sd * normal();

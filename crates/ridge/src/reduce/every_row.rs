@@ -10,7 +10,7 @@ use ridge_basis_basis::simd::level;
 use super::root::{eliminate_constant, restore};
 use super::solver::{Solver, TRUSTED_CONDITION};
 use crate::kernel::block::{Block, LANES};
-use crate::kernel::householder::{block_rows, fold, fold_leading, merge};
+use crate::kernel::householder::{block_rows, fold, merge};
 use crate::kernel::scaling::{Frame, column_units};
 use crate::kernel::{backend, parallel};
 use crate::rows::data::{Data, contiguous};
@@ -33,40 +33,8 @@ pub(crate) fn reduce(basis: &dyn Basis, data: &Data, solver: Solver) -> Array2<f
     rows.in_user_units(root, std::slice::from_ref(data))
 }
 
-/// The same for many targets on rows that outnumber the functions, by one Householder QR: the triangle of
-/// `[1 Φ]`, then for each target the last column of its own root.
-pub(crate) fn reduce_targets(basis: &dyn Basis, targets: &[Data]) -> Array2<f64> {
-    let (rows, width) = (Rows::new(basis, &targets[0]), basis.count() + 1);
-    let (mut triangle, mut leftovers) =
-        (Array2::zeros((width, width + targets.len())), vec![0.0; targets.len()]);
-    let (mut block, frames): (_, Vec<_>) =
-        (Block::default(), targets.iter().map(Data::target_frame).collect());
-    for run in parallel::pieces(0..rows.data.t().len(), block_rows(width + targets.len())) {
-        block.reshape(run.len(), width + targets.len());
-        rows.fill(run.clone(), block.view_mut().slice_move(s![.., ..=width]));
-        let root_weights = rows.data.root_weights(run.clone()).unwrap_or_default();
-        dispatch!(level(), _simd => {
-            for ((column, own), frame) in block.columns_mut().skip(width).zip(targets).zip(&frames) {
-                let (t, per_unit) = (contiguous(own.t(), run.clone()), frame.unit.recip());
-                column.iter_mut().zip(t.iter()).for_each(|(out, t)| *out = (t - frame.level) * per_unit);
-                for (out, &weight) in column.iter_mut().zip(&root_weights) {
-                    *out = if weight > 0.0 { *out * weight } else { 0.0 };
-                }
-            }
-        });
-        fold_leading(triangle.as_slice_mut().expect("owned"), &mut block, width);
-        for (leftover, rest) in leftovers.iter_mut().zip(block.columns().skip(width)) {
-            *leftover += ndarray::aview1(rest).dot(&ndarray::aview1(rest));
-        }
-    }
-    triangle
-        .push_row(Array1::from_iter(vec![0.0; width].into_iter().chain(leftovers)).sqrt().view())
-        .expect("as wide");
-    rows.in_user_units(triangle, targets)
-}
-
 /// The rows of `[1 Φ t]`, shifted and scaled so that no offset costs digits and no square overflows.
-struct Rows<'a, 'd> {
+pub(super) struct Rows<'a, 'd> {
     basis: &'a dyn Basis,
     data: &'a Data<'d>,
     /// For the functions. The target has its own frame.
@@ -77,7 +45,7 @@ struct Rows<'a, 'd> {
 }
 
 impl<'a, 'd> Rows<'a, 'd> {
-    fn new(basis: &'a dyn Basis, data: &'a Data<'d>) -> Self {
+    pub(super) fn new(basis: &'a dyn Basis, data: &'a Data<'d>) -> Self {
         let (count, length) = (basis.count(), data.t().len());
         let kept = |rows: Range<usize>| rows.into_iter().find(|&row| data.root_weight(row) > 0.0);
         let sampled: Vec<_> = parallel::pieces(0..length, length.div_ceil(8)).filter_map(kept).collect();
@@ -96,7 +64,7 @@ impl<'a, 'd> Rows<'a, 'd> {
         Self { basis, data, origin, gain, is_moved }
     }
 
-    fn in_user_units(&self, root: Array2<f64>, targets: &[Data]) -> Array2<f64> {
+    pub(super) fn in_user_units(&self, root: Array2<f64>, targets: &[Data]) -> Array2<f64> {
         let (width, frames) = (self.origin.len() - 1, targets.iter().map(Data::target_frame));
         let origin = self.origin.iter().take(width).copied().chain(frames.clone().map(|frame| frame.level));
         let units =
@@ -104,7 +72,7 @@ impl<'a, 'd> Rows<'a, 'd> {
         restore(root, &origin.collect(), &units.collect())
     }
 
-    fn fill(&self, rows: Range<usize>, mut out: ArrayViewMut2<f64>) {
+    pub(super) fn fill(&self, rows: Range<usize>, mut out: ArrayViewMut2<f64>) {
         let count = self.basis.count();
         self.basis.design(self.data.x().slice(s![rows.clone(), ..]), out.slice_mut(s![.., 1..=count]));
         let (mut constants, mut targets) = out.multi_slice_mut((s![.., 0], s![.., count + 1]));

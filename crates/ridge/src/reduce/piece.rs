@@ -121,13 +121,13 @@ impl Stretch {
     }
 
     /// The points at which a function is evaluated.
-    pub(super) fn nodes(&self) -> [f64; TERMS] {
+    pub(crate) fn nodes(&self) -> [f64; TERMS] {
         INTERPOLATION.nodes_on(self.span)
     }
 
     /// Turns a function's values at the nodes into its entries in the equations.
     #[inline(always)]
-    pub(super) fn mix(&self, values: &mut [f64; TERMS], state: &mut f64) {
+    pub(crate) fn mix(&self, values: &mut [f64; TERMS], state: &mut f64) {
         let mut mixed = [0.0; TERMS];
         if let Some(carry) = &self.carry {
             mixed = carry.into.map(|share| share * *state);

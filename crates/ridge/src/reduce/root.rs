@@ -2,10 +2,12 @@
 
 use ndarray::{Array1, Array2, ArrayView2, s};
 
-use crate::kernel::householder::fold_rows;
+use crate::kernel::block::Block;
+use crate::kernel::householder::{fold_leading, fold_rows};
 use crate::kernel::matrix::combine_rows;
 use crate::kernel::parallel;
 use crate::kernel::scaling::column_units;
+use crate::kernel::vector::square;
 
 /// The root of `[1 Φ t]`, from that of the same columns less `origin` and divided by `units`.
 pub(crate) fn restore(mut root: Array2<f64>, origin: &Array1<f64>, units: &Array1<f64>) -> Array2<f64> {
@@ -27,6 +29,16 @@ pub(super) fn compress(rows: ArrayView2<f64>) -> Array2<f64> {
     let mut triangle = Array2::zeros((columns, columns));
     fold_rows(&mut triangle, (&rows / &units).view());
     triangle * units
+}
+
+/// Takes more rows into a triangle that has a last column for each of its targets, and a last row of the
+/// lengths that it leaves of them.
+pub(crate) fn fold_targets(triangle: &mut Array2<f64>, block: &mut Block) {
+    let size = triangle.nrows() - 1;
+    fold_leading(triangle.as_slice_mut().expect("stored by rows"), block, size);
+    for (length, rest) in triangle.row_mut(size).iter_mut().zip(block.columns()).skip(size) {
+        *length = (*length * *length + square(rest)).sqrt();
+    }
 }
 
 /// Reflects the first column onto its first entry, which centres the other columns below that row.

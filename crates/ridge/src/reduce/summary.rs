@@ -58,7 +58,7 @@ impl Summary {
         let first = &targets[0];
         first.suit(basis)?;
         Self::check_size(first.rows(), basis.count(), basis.inputs())?;
-        Self::of_root(every_row::reduce_targets(basis, targets), first)
+        Self::of_root(super::targets::reduce(basis, targets), first)
             .or_else(|error| first.check_finite(basis).and(Err(error)))
     }
 

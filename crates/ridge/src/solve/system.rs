@@ -5,6 +5,7 @@ use ridge_basis_basis::Basis;
 
 use crate::error::Error;
 use crate::posterior::coefficients::Posterior;
+use crate::reduce::cells::Cells;
 use crate::rows::data::Data;
 
 /// The penalised problem `min ‖t − Φw‖² + λ‖w‖²` for one target, in its own [`Units`].
@@ -88,16 +89,25 @@ pub trait Path: Sync {
     /// The solution.
     fn solve(&self, lambda: f64) -> Solution<Self::Root>;
 
-    /// For each penalty, the sum of `measure` over runs of the rows. It is given their weighted residuals,
-    /// and one less their leverages. A deleted row has 0 and 1.
-    fn sum_over_rows(
+    /// For each penalty, the sum of `measure` over runs of the rows.
+    fn sum_over_rows(&self, basis: &dyn Basis, data: &Data, lambdas: &[f64], measure: Measure) -> Vec<f64>;
+
+    /// Nearly the same, and sooner if each of the rows' `cells` can be taken as one row. That has the length
+    /// of their residuals, and their mean leverage.
+    fn sum_over_cells(
         &self,
         basis: &dyn Basis,
         data: &Data,
+        _cells: &Cells,
         lambdas: &[f64],
-        measure: fn(&[f64], &[f64]) -> f64,
-    ) -> Vec<f64>;
+        measure: Measure,
+    ) -> Vec<f64> {
+        self.sum_over_rows(basis, data, lambdas, measure)
+    }
 }
+
+/// A sum over some rows, given their weighted residuals and one less their leverages. A deleted row has 0 and 1.
+pub type Measure = fn(&[f64], &[f64]) -> f64;
 
 /// How a [`System`]'s numbers relate to the user's, and what it knows of its rows.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -6,9 +6,16 @@ use ndarray::{ArcArray2, Array1, Array2, Axis, s};
 
 use crate::error::Error;
 use crate::kernel::backend::{self, Svd};
+use crate::kernel::gram_schmidt::low_rank;
+use crate::kernel::matrix::{by_rows, combine_rows};
 use crate::kernel::{jacobi, parallel};
 use crate::posterior::axes::Axes;
 use crate::reduce::solver::{Solver, TRUSTED_CONDITION};
+
+/// A design with more rows and columns than this is first tried for a rank below this share of them. Wide
+/// functions have one, and it costs far less than their SVD.
+const LARGE: usize = 100;
+const LOW_RANK: f64 = 0.4;
 
 /// `A` in `min ‖z − Aw‖² + λ‖w‖²`, scaled to be near 1.
 #[derive(Debug)]
@@ -30,7 +37,8 @@ pub(super) struct Design {
 pub(super) struct Decomposition {
     /// The singular values `sᵢ`, largest first.
     pub(super) values: Array1<f64>,
-    /// The left singular vectors as rows, then those of the directions that are not resolved.
+    /// The left singular vectors, then those of the directions that are not resolved, stored by rows. Of a
+    /// large design of low rank, they span only its columns.
     pub(super) left: Array2<f64>,
     /// The right singular vectors.
     pub(super) axes: Axes,
@@ -38,6 +46,13 @@ pub(super) struct Decomposition {
 }
 
 impl Decomposition {
+    /// A target's projection on each of `left`, and the square of what they leave of it.
+    pub(super) fn project(&self, z: &Array1<f64>) -> (Array1<f64>, f64) {
+        let projections = combine_rows(self.left.view(), z.view());
+        let rest = if self.left.is_square() { 0.0 } else { (self.left.dot(&projections) - z).pow2().sum() };
+        (projections, rest)
+    }
+
     /// The axes with `V` itself, which is formed once and which the posteriors of all targets share.
     pub(super) fn formed(&self) -> &Axes {
         // Not `get_or_init`, as in `Design::decomposition`.
@@ -76,7 +91,7 @@ impl Design {
         let unreached = (0..values.len()).filter(|axis| resolved.binary_search(axis).is_err());
         let order: Vec<_> = resolved.iter().copied().chain(unreached).collect();
         Ok(Decomposition {
-            left: u.t().select(Axis(0), &order),
+            left: by_rows(u.select(Axis(1), &order)),
             axes: Axes::new(v.t().select(Axis(0), &resolved)),
             values: values.select(Axis(0), &resolved),
             formed: OnceLock::new(),
@@ -119,7 +134,7 @@ impl Design {
         }
         Some(Decomposition {
             axes: Axes::mixed(self.a.clone(), &u / &values),
-            left: u.reversed_axes(),
+            left: u,
             values,
             formed: OnceLock::new(),
         })
@@ -139,6 +154,17 @@ impl Design {
             let (u, values) = (Array2::eye(a.nrows()), Array1::zeros(a.nrows()));
             return Ok(Svd { u, values, v: Array2::zeros((a.ncols(), a.nrows())) });
         }
-        if self.is_graded() { Ok(jacobi::svd(a)) } else { backend::svd(a) }
+        if self.is_graded() {
+            return Ok(jacobi::svd(a));
+        }
+        let size = a.nrows().min(a.ncols());
+        let is_tried = size > LARGE && self.solver != Solver::Svd;
+        match is_tried.then(|| low_rank(a, self.rounding.view(), (LOW_RANK * size as f64) as usize)).flatten()
+        {
+            Some([q, r]) if !r.is_empty() => {
+                backend::svd(r.view()).map(|svd| Svd { u: backend::multiply(q.view(), svd.u.view()), ..svd })
+            }
+            _ => backend::svd(a),
+        }
     }
 }

@@ -1,18 +1,19 @@
 use std::sync::{Arc, OnceLock};
 
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Zip, s};
 use ridge_basis_basis::{Basis, Bias};
 
 use super::design::Design;
 use crate::error::Error;
 use crate::kernel::block::Block;
-use crate::kernel::householder::{fold_leading, fold_rows};
-use crate::kernel::matrix::row_lengths;
-use crate::kernel::parallel;
+use crate::kernel::householder::fold_rows;
+use crate::kernel::matrix::{by_rows, row_lengths};
 use crate::kernel::scaling::{ROUNDING, unit_near};
+use crate::kernel::{backend, parallel};
 use crate::posterior::centred::Centred;
 use crate::posterior::coefficients::{Posterior, Storage};
 use crate::posterior::spread::Spread;
+use crate::reduce::root::fold_targets;
 use crate::reduce::solver::Solver;
 use crate::reduce::summary::Summary;
 use crate::rows::data::Data;
@@ -104,7 +105,7 @@ impl Dense {
         let (a, targets) = if triangular {
             let mut triangle = scale_columns(root.slice(s![first.., first..]), factors.view());
             if bias == Bias::None {
-                fold_row(&mut triangle, &body.row(0) * &factors);
+                fold_targets(&mut triangle, &mut Block::of((&body.slice(s![..1, ..]) * &factors).view()));
             }
             split_triangle(&triangle)
         } else {
@@ -152,6 +153,14 @@ impl Dense {
             design.a[[i, kept[k]]] * factors[kept[k]]
         });
         let (mut z, mut leftover, mut triangular) = (self.z.clone(), self.leftover, design.triangular);
+        // A low rank needs only so many rows, whatever the scaling.
+        if let Some(Ok(known)) = design.decomposition.get()
+            && !known.left.is_square()
+        {
+            let (projections, rest) = known.project(&z);
+            a = by_rows(backend::multiply(known.left.t(), a.view()));
+            (z, leftover, triangular) = (projections, leftover + rest, false);
+        }
         if kept.len() < a.nrows() {
             let size = kept.len();
             let mut triangle = Array2::zeros((size + 1, size + 1));
@@ -198,7 +207,7 @@ impl Dense {
             level: (self.bias_variance > 0.0).then_some(self.level),
             bias_sd: self.bias_variance.sqrt() * noise,
             places: self.places.clone(),
-            gains: self.gains.select(Axis(0), &self.places),
+            gains: self.places.iter().map(|&place| self.gains[place]).collect(),
             spread: solution.root.scaled(noise, prior_sd),
         };
         Posterior::new(
@@ -221,17 +230,6 @@ fn scale_columns(matrix: ArrayView2<f64>, factors: ArrayView1<f64>) -> Array2<f6
         }
     });
     scaled
-}
-
-/// Takes one more row into the triangle of `[Φ t]`, which has a last column for each target.
-fn fold_row(triangle: &mut Array2<f64>, row: Array1<f64>) {
-    let (size, mut block) = (triangle.nrows() - 1, Block::default());
-    block.reshape(1, row.len());
-    block.view_mut().row_mut(0).assign(&row);
-    fold_leading(triangle.as_slice_mut().expect("stored by rows"), &mut block, size);
-    for (leftover, rest) in triangle.row_mut(size).iter_mut().zip(block.columns()).skip(size) {
-        *leftover = leftover.hypot(rest[0]);
-    }
 }
 
 /// `A`, and each target's `z` and leftover, from such a triangle.
