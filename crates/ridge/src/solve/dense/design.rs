@@ -148,6 +148,18 @@ impl Design {
             && lengths().fold(0.0, f64::max) > 1e6 * lengths().fold(1.0, f64::min)
     }
 
+    /// Its factors `Q` and `R`, if it is large and its rank is low.
+    fn low_rank(&self) -> Option<[Array2<f64>; 2]> {
+        let size = self.a.nrows().min(self.a.ncols());
+        let most = (LOW_RANK * size as f64) as usize;
+        // A triangle's diagonal is what each column adds to those before, which spares most attempts in vain.
+        let is_new = |&j: &usize| {
+            self.triangular && self.a[[j, j]].powi(2) * TRUSTED_CONDITION > self.lengths[j].powi(2)
+        };
+        let is_tried = size > LARGE && self.solver != Solver::Svd && (0..size).filter(is_new).count() <= most;
+        is_tried.then(|| low_rank(self.a.view(), self.rounding.view(), most))?
+    }
+
     fn svd(&self) -> Result<Svd, Error> {
         let a = self.a.view();
         if a.is_empty() {
@@ -157,10 +169,7 @@ impl Design {
         if self.is_graded() {
             return Ok(jacobi::svd(a));
         }
-        let size = a.nrows().min(a.ncols());
-        let is_tried = size > LARGE && self.solver != Solver::Svd;
-        match is_tried.then(|| low_rank(a, self.rounding.view(), (LOW_RANK * size as f64) as usize)).flatten()
-        {
+        match self.low_rank() {
             Some([q, r]) if !r.is_empty() => {
                 backend::svd(r.view()).map(|svd| Svd { u: backend::multiply(q.view(), svd.u.view()), ..svd })
             }
