@@ -91,11 +91,11 @@ impl From<&Posterior> for SavedPosterior<Packed, Matrix> {
                 };
                 let Centred { level, bias_sd, .. } = **centred;
                 SavedStorage::Centred {
-                    centre: pack(&centred.centre),
+                    centre: Packed(centred.centre.to_vec()),
                     level,
                     bias_sd,
-                    places: centred.places.clone(),
-                    gains: pack(&centred.gains),
+                    places: centred.places.to_vec(),
+                    gains: Packed(centred.gains.to_vec()),
                     spread,
                 }
             }
@@ -127,11 +127,11 @@ impl<V: Unpack<Array1<f64>>, M: Unpack<Array2<f64>>> SavedPosterior<V, M> {
                     }
                 };
                 Storage::Centred(Box::new(Centred {
-                    centre: centre.unpack()?,
+                    centre: centre.unpack()?.into(),
                     level,
                     bias_sd,
-                    places,
-                    gains: gains.unpack()?,
+                    places: places.into(),
+                    gains: gains.unpack()?.into(),
                     spread,
                 }))
             }

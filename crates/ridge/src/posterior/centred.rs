@@ -1,21 +1,24 @@
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, s};
+use std::sync::Arc;
+
+use ndarray::{ArcArray1, Array1, Array2, ArrayView1, ArrayView2, s};
 
 use super::spread::Spread;
 use crate::kernel::matrix::by_rows;
 
-/// The curve as `level + (φ − centre)·w`, where the level is independent of the weights.
+/// The curve as `level + (φ − centre)·w`, where the level is independent of the weights. The
+/// targets of one design share all that describes it.
 #[derive(Debug, Clone)]
 pub struct Centred {
     /// The mean of each function over the rows.
-    pub centre: Array1<f64>,
+    pub centre: ArcArray1<f64>,
     /// Without a free bias the centre is zero, and the level is the bias itself.
     pub level: Option<f64>,
     /// The standard deviation of the level.
     pub bias_sd: f64,
     /// The coefficients that `spread` covers, ascending.
-    pub places: Vec<usize>,
+    pub places: Arc<[usize]>,
     /// The factor from each weight of `spread` to its coefficient.
-    pub gains: Array1<f64>,
+    pub gains: ArcArray1<f64>,
     /// The covariance of the weights.
     pub spread: Spread,
 }

@@ -1,6 +1,6 @@
 //! The coefficients as their mean plus `Lz`, where `z` is standard normal and `L` is in the storage's unit.
 
-use ndarray::{Array1, Array2, Axis, concatenate, s};
+use ndarray::{ArcArray1, Array1, Array2, Axis, concatenate, s};
 
 use super::centred::Centred;
 use super::coefficients::{Posterior, Storage};
@@ -51,11 +51,11 @@ impl Posterior {
         let (mean, mut triangle) = (expansion.dot(&self.mean()), Array2::zeros((size, size)));
         fold_rows(&mut triangle, self.whiten(expansion).t());
         let centred = Centred {
-            centre: Array1::zeros(size),
+            centre: ArcArray1::zeros(size),
             level: None,
             bias_sd: 0.0,
             places: (0..size).collect(),
-            gains: Array1::ones(size),
+            gains: ArcArray1::ones(size),
             spread: Spread::Dense { root: by_rows(triangle.reversed_axes()) },
         };
         Self::new(mean, self.unit(), Storage::Centred(Box::new(centred)))

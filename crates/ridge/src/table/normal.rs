@@ -161,13 +161,14 @@ impl Normal {
         let weights = design.colour(whitened.view().insert_axis(Axis(1))).remove_axis(Axis(1)) * frame.unit;
         let centre = design.plain_sums(self.centre.view());
         let level = frame.level + self.level * frame.unit;
-        let with_bias = |bias: f64, rest: ArrayView1<f64>| [bias].iter().chain(rest).copied().collect();
+        let with_bias =
+            |bias: f64, rest: ArrayView1<f64>| Array1::from_iter([bias].iter().chain(rest).copied());
         let centred = Centred {
-            centre: with_bias(1.0, centre.view()),
+            centre: with_bias(1.0, centre.view()).into(),
             level: Some(level),
             bias_sd: noise_sd / self.total_weight.sqrt(),
             places: (1..=weights.len()).collect(),
-            gains: Array1::ones(weights.len()),
+            gains: Array1::ones(weights.len()).into(),
             spread: Spread::Dense { root: by_rows(design.colour(solved.whitened_root().view()) * noise_sd) },
         };
         let mean = with_bias(level - centre.dot(&weights), weights.view());

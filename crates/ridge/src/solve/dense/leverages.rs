@@ -49,8 +49,8 @@ impl<'a> Leverages<'a> {
         let shrinkage = Array2::from_shape_fn((values.len(), lambdas.len()), shrunk);
         let shrunk_projections = &shrinkage * &projections.view().insert_axis(Axis(1));
         let mut to_left = Array2::zeros((basis.count() + 1, values.len()));
-        for (&place, axis) in system.places.iter().zip(axes.columns().rows()) {
-            to_left.row_mut(place).assign(&(&axis / values * system.gains[place]));
+        for ((&place, &gain), axis) in system.places.iter().zip(&system.gains).zip(axes.columns().rows()) {
+            to_left.row_mut(place).assign(&(&axis / values * gain));
         }
         Self { system, basis, projections, to_left, shrinkage, shrunk_projections, measure }
     }

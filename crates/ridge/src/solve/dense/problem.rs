@@ -1,6 +1,6 @@
 use std::sync::{Arc, OnceLock};
 
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Zip, s};
+use ndarray::{ArcArray1, Array1, Array2, ArrayRef1, ArrayView1, ArrayView2, Zip, s};
 use ridge_basis_basis::{Basis, Bias};
 
 use super::design::Design;
@@ -26,13 +26,13 @@ pub struct Dense {
     pub(super) z: Array1<f64>,
     pub(super) leftover: f64,
     /// For each column of `A`, its place among the coefficients, where the bias is 0.
-    pub(super) places: Vec<usize>,
-    /// For each coefficient, what its function was multiplied by; zero if it is left out.
-    pub(super) gains: Array1<f64>,
+    pub(super) places: Arc<[usize]>,
+    /// For each, what its function was multiplied by.
+    pub(super) gains: ArcArray1<f64>,
     /// A sum of squares at or below this is rounding error.
     exact: f64,
     /// The weighted means of the functions and the target, and `1/Σw`, under a free bias; else zeros.
-    pub(super) centre: Array1<f64>,
+    pub(super) centre: ArcArray1<f64>,
     pub(super) level: f64,
     pub(super) bias_variance: f64,
     pub(super) units: Units,
@@ -96,11 +96,11 @@ impl Dense {
             true if j >= count => target_unit(j).recip(),
             true => if standardize { lengths[j] } else { root_lambda }.recip(),
         });
-        let mut gains = Array1::zeros(size);
         // A function that the rows do not reach keeps its prior, if there is a scale to give it one.
-        gains.slice_mut(s![first..]).assign(
-            &factors.slice(s![..count]).mapv(|factor| if standardize { factor } else { root_lambda.recip() }),
-        );
+        let gains = factors
+            .slice(s![..count])
+            .mapv(|factor| if standardize { factor } else { root_lambda.recip() })
+            .into_shared();
 
         let (a, targets) = if triangular {
             let mut triangle = scale_columns(root.slice(s![first.., first..]), factors.view());
@@ -123,14 +123,15 @@ impl Dense {
             rows: summary.rows,
             decomposition: OnceLock::new(),
         });
+        let (places, centre) = (Arc::from_iter(first..size), means.slice(s![..size]).to_shared());
         let of_target = |(index, (z, leftover)): (usize, (Array1<f64>, f64))| Self {
             design: Arc::clone(&design),
             z,
             leftover,
-            places: (first..size).collect(),
+            places: Arc::clone(&places),
             gains: gains.clone(),
             exact: (rounding[count + index] / target_unit(count + index)).powi(2),
-            centre: means.slice(s![..size]).to_owned(),
+            centre: centre.clone(),
             level: means[size + index],
             bias_variance: total_weight.map_or(0.0, f64::recip),
             units: Units {
@@ -148,7 +149,7 @@ impl Dense {
     pub(super) fn with_columns_scaled(&self, factors: ArrayView1<f64>) -> Self {
         let design = &self.design;
         let kept: Vec<_> = (0..self.places.len()).filter(|&j| factors[j] > 0.0).collect();
-        let pick = |values: &Array1<f64>| kept.iter().map(|&j| values[j] * factors[j]).collect();
+        let pick = |values: &ArrayRef1<f64>| Array1::from_iter(kept.iter().map(|&j| values[j] * factors[j]));
         let mut a = Array2::from_shape_fn((design.a.nrows(), kept.len()), |(i, k)| {
             design.a[[i, kept[k]]] * factors[kept[k]]
         });
@@ -171,8 +172,7 @@ impl Dense {
             (z, unfitted) = targets.swap_remove(0);
             (leftover, triangular) = (leftover + unfitted, true);
         }
-        let mut gains = self.gains.clone();
-        self.places.iter().zip(factors).for_each(|(&place, factor)| gains[place] *= factor);
+        let gains = pick(&self.gains).into_shared();
         let (places, centre) = (kept.iter().map(|&j| self.places[j]).collect(), self.centre.clone());
         let design = Design {
             a: a.into(),
@@ -196,9 +196,9 @@ impl Dense {
         noise_sd: f64,
         prior_sd: f64,
     ) -> Result<Posterior, Error> {
-        let mut mean = Array1::zeros(self.gains.len());
-        for (&place, weight) in self.places.iter().zip(&solution.weights) {
-            mean[place] = weight * self.gains[place] * self.units.target;
+        let mut mean = Array1::zeros(self.centre.len());
+        for ((&place, gain), weight) in self.places.iter().zip(&self.gains).zip(&solution.weights) {
+            mean[place] = weight * gain * self.units.target;
         }
         mean[0] += self.level - self.centre.dot(&mean);
         let noise = if noise_sd.is_finite() { noise_sd } else { 1.0 };
@@ -206,8 +206,8 @@ impl Dense {
             centre: self.centre.clone(),
             level: (self.bias_variance > 0.0).then_some(self.level),
             bias_sd: self.bias_variance.sqrt() * noise,
-            places: self.places.clone(),
-            gains: self.places.iter().map(|&place| self.gains[place]).collect(),
+            places: Arc::clone(&self.places),
+            gains: self.gains.clone(),
             spread: solution.root.scaled(noise, prior_sd),
         };
         Posterior::new(

@@ -45,18 +45,19 @@ impl Dense {
             let (slopes, rss) =
                 parallel::reduce(0..data.t().len(), (1 << 17) / start.len() + 256, &task, &add);
             let centred =
-                |&place: &usize| (slopes[place] - slopes[0] * self.centre[place]).high * self.gains[place];
-            let whitened = solution
-                .root
-                .whiten(Array1::from_iter(self.places.iter().map(centred)).insert_axis(Axis(0)).view());
+                |(&place, gain): (&usize, &f64)| (slopes[place] - slopes[0] * self.centre[place]).high * gain;
+            let whitened = solution.root.whiten(
+                Array1::from_iter(self.places.iter().zip(&self.gains).map(centred))
+                    .insert_axis(Axis(0))
+                    .view(),
+            );
             // How far the correction moves the fitted values.
             let size = (whitened.pow2().sum() + slopes[0].high.powi(2) * self.bias_variance).sqrt();
             let mut entries = whitened.iter();
             let correction =
                 solution.root.colour(&mut || *entries.next().expect("as many as whitening gave"));
             let mut bias = slopes[0].high * self.bias_variance * unit;
-            for (&place, change) in self.places.iter().zip(correction) {
-                let change = change * self.gains[place] * unit;
+            for (&place, change) in self.places.iter().zip(correction * &self.gains * unit) {
                 coefficients[place] = coefficients[place] + change.into();
                 bias -= change * self.centre[place];
             }
