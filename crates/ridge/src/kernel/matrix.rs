@@ -23,6 +23,11 @@ pub fn are_equal(one: ArrayView2<f64>, other: ArrayView2<f64>) -> bool {
     }
 }
 
+/// The logarithm of a triangle's determinant.
+pub(crate) fn ln_det(triangle: &Array2<f64>) -> f64 {
+    triangle.diag().fold(0.0, |sum, pivot| sum + pivot.ln())
+}
+
 /// The sum of the rows, each times its share.
 pub(crate) fn combine_rows(rows: ArrayView2<f64>, shares: ArrayView1<f64>) -> Array1<f64> {
     let task = |run: std::ops::Range<usize>| {

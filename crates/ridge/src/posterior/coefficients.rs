@@ -138,10 +138,7 @@ impl Posterior {
     /// of the data. With several columns, only the value can be read.
     pub fn at(&self, basis: &dyn Basis, x: ArrayView2<f64>, reading: Reading, span: Span) -> Vec<Estimate> {
         if let Storage::Sparse(sparse) = &self.storage {
-            let column = |place: usize, rows: &[usize], x: &[f64], out: &mut [f64]| {
-                reading.column(basis, place, span, rows, x, out)
-            };
-            let mut estimates = sparse.at(self.mean.view(), x.column(0), column);
+            let mut estimates = sparse.at(self.mean.view(), x.column(0), reading.columns(basis, span));
             estimates.iter_mut().for_each(|estimate| estimate.sd = self.in_user_units(estimate.sd));
             return estimates;
         }
@@ -168,10 +165,7 @@ impl Posterior {
         x: ArrayView2<f64>,
     ) -> Vec<f64> {
         if let Storage::Sparse(sparse) = &self.storage {
-            let column = |place: usize, rows: &[usize], x: &[f64], out: &mut [f64]| {
-                Reading::VALUE.column(basis, place, Span::ALL, rows, x, out)
-            };
-            return sparse.curve_of(coefficient, x.column(0), column);
+            return sparse.curve_of(coefficient, x.column(0), Reading::VALUE.columns(basis, Span::ALL));
         }
         let coefficients = Array1::from_shape_fn(self.mean.len(), coefficient);
         x.axis_chunks_iter(Axis(0), self.block_rows())
@@ -206,7 +200,7 @@ impl Posterior {
 }
 
 /// `[1 Φ]`, stored by columns.
-pub(super) fn design(basis: &dyn Basis, x: ArrayView2<f64>) -> Array2<f64> {
+pub(crate) fn design(basis: &dyn Basis, x: ArrayView2<f64>) -> Array2<f64> {
     let mut rows = Array2::ones((x.nrows(), basis.count() + 1).f());
     basis.design(x, rows.slice_mut(s![.., 1..]));
     rows

@@ -49,13 +49,9 @@ fn curves_of<B: Basis>(own: &Component<B>, coefficients: &Array2<f64>, x: ArrayV
     };
     let mut curves = Array2::zeros((x.nrows(), coefficients.ncols()).f());
     sparse.for_each_group(x.column(0), |link, rows, points| {
-        let front = &sparse.links()[link].front;
-        let mut design = Array2::zeros((points.len(), front.len()).f());
-        for (&place, out) in front.iter().zip(design.columns_mut()) {
-            let out = out.into_slice().expect("stored by columns");
-            Reading::VALUE.column(&own.basis, place, Span::ALL, rows, points, out);
-        }
-        let values = multiply(design.view(), coefficients.select(Axis(0), front).view());
+        let link = &sparse.links()[link];
+        let design = link.design(rows, points, Reading::VALUE.columns(&own.basis, Span::ALL));
+        let values = multiply(design.view(), coefficients.select(Axis(0), &link.front).view());
         for (mut curve, values) in curves.columns_mut().into_iter().zip(values.columns()) {
             rows.iter().zip(values).for_each(|(&row, &value)| curve[row] = value);
         }

@@ -2,6 +2,8 @@
 
 use ridge_basis_basis::{Basis, Span};
 
+use super::sparse::Column;
+
 /// The share of the value, the first and the second derivative, of the trend and of the cycles.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Shares {
@@ -49,6 +51,13 @@ impl Reading<'_> {
     /// The same from the row `first` on.
     pub(crate) fn from(self, first: usize) -> Self {
         if let Self::ByRow(shares) = self { Self::ByRow(&shares[first..]) } else { self }
+    }
+
+    /// Its [`column`](Self::column) for every place of a basis.
+    pub(super) fn columns(self, basis: &dyn Basis, span: Span) -> impl Column {
+        move |place: usize, rows: &[usize], x: &[f64], out: &mut [f64]| {
+            self.column(basis, place, span, rows, x, out)
+        }
     }
 
     /// Its column for the coefficient at `place`, at some of its `rows`, which lie at `x`.

@@ -45,6 +45,15 @@ impl Link {
     pub(crate) fn kept(&self) -> &[usize] {
         &self.front[self.rows.nrows()..]
     }
+
+    /// The entries of its front at some `rows`, which lie at `x`, stored by columns.
+    pub(super) fn design(&self, rows: &[usize], x: &[f64], column: impl Column) -> Array2<f64> {
+        let mut design = Array2::zeros((x.len(), self.front.len()).f());
+        for (&place, out) in self.front.iter().zip(design.columns_mut()) {
+            column(place, rows, x, out.into_slice().expect("stored by columns"));
+        }
+        design
+    }
 }
 
 /// Where each of `kept` stands in `front`, which holds them all in the same order.
@@ -154,11 +163,7 @@ impl Sparse {
     pub(crate) fn at(&self, mean: ArrayView1<f64>, x: ArrayView1<f64>, column: impl Column) -> Vec<Estimate> {
         let mut estimates = vec![Estimate::default(); x.len()];
         self.for_each_group(x, |link, rows, points| {
-            let front = &self.links[link].front;
-            let mut design = Array2::zeros((points.len(), front.len()).f());
-            for (&place, out) in front.iter().zip(design.columns_mut()) {
-                column(place, rows, points, out.into_slice().expect("stored by columns"));
-            }
+            let (front, design) = (&self.links[link].front, self.links[link].design(rows, points, &column));
             let own: Array1<f64> = front.iter().map(|&place| mean[place]).collect();
             let means = combine_rows(design.t(), own.view());
             let lengths = row_lengths(backend::multiply(design.view(), self.roots()[link].view()).view());

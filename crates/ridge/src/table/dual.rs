@@ -13,7 +13,7 @@ use ridge_basis_basis::{Radial, Ruler};
 use super::Balance;
 use super::whitened::{Whitened, ranges, side_by_side};
 use crate::kernel::backend;
-use crate::kernel::matrix::combine_rows;
+use crate::kernel::matrix::{combine_rows, ln_det};
 
 /// The prior variance of the constant: as good as flat, for targets near 1.
 const CONSTANT: f64 = 10.0;
@@ -79,8 +79,7 @@ impl Dual {
         let factor = backend::cholesky(covariance.view())?;
         let root = backend::invert_upper(factor.view());
         let whitened = combine_rows(root.view(), self.targets.view());
-        let ln_evidence =
-            -whitened.dot(&whitened) / 2.0 - factor.diag().fold(0.0, |sum, pivot| sum + pivot.ln());
+        let ln_evidence = -whitened.dot(&whitened) / 2.0 - ln_det(&factor);
 
         let (pull, mut precision) = (root.dot(&whitened), covariance);
         precision.fill(0.0);

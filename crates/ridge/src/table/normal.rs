@@ -12,7 +12,7 @@ use super::design::Design;
 use super::whitened::ranges;
 use crate::error::Error;
 use crate::kernel::backend;
-use crate::kernel::matrix::{by_rows, combine_rows, row_squares};
+use crate::kernel::matrix::{by_rows, combine_rows, ln_det, row_squares};
 use crate::kernel::scaling::Frame;
 use crate::posterior::centred::Centred;
 use crate::posterior::coefficients::{Posterior, Storage};
@@ -130,7 +130,7 @@ impl Normal {
         let gamma = 1.0 + balances.iter().map(|own| own.freedom).sum::<f64>();
         let rss = self.square - explained.dot(&explained) - weights.dot(&weights);
         balances.push(Balance { freedom: -gamma, energy: rss.max(f64::EPSILON * self.square) });
-        let ln_det = 2.0 * factor.diag().fold(0.0, |sum, pivot| sum + pivot.ln()) + self.total_weight.ln();
+        let ln_det = 2.0 * ln_det(&factor) + self.total_weight.ln();
         Ok(Solved { balances, ln_det, gains, weights, root })
     }
 
@@ -190,7 +190,6 @@ impl Solved {
         };
         let weights = self.weights.slice(s![functions]);
         let distance = combine_rows(backend::invert_upper(factor.view()).view(), weights);
-        distance.dot(&distance) / noise_variance / 2.0
-            + factor.diag().fold(0.0, |sum, pivot| sum + pivot.ln())
+        distance.dot(&distance) / noise_variance / 2.0 + ln_det(&factor)
     }
 }

@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use fearless_simd::dispatch;
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, ShapeBuilder, Zip, aview1, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip, aview1, s};
 use ridge_basis_basis::Basis;
 use ridge_basis_basis::simd::level;
 
 use super::design::Decomposition;
 use super::problem::Dense;
 use crate::kernel::{backend, parallel};
+use crate::posterior::coefficients::design;
 use crate::posterior::estimate::Estimate;
 use crate::posterior::interpolant::Interpolant;
 use crate::reduce::cells::{Cell, Cells};
@@ -96,8 +97,7 @@ impl<'a> Leverages<'a> {
 
     /// The rows of `U` at `x`, for these root weights.
     fn left(&self, x: ArrayView2<f64>, weights: &Array1<f64>) -> Array2<f64> {
-        let mut design = Array2::ones((x.nrows(), self.basis.count() + 1).f());
-        self.basis.design(x, design.slice_mut(s![.., 1..]));
+        let mut design = design(self.basis, x);
         for (column, centre) in design.columns_mut().into_iter().zip(&self.system.centre) {
             Zip::from(column)
                 .and(weights)

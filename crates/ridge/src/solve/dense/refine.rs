@@ -8,12 +8,11 @@ use ridge_basis_basis::simd::level;
 use ridge_basis_basis::{Basis, Doubled, Family};
 
 use super::problem::Dense;
+use crate::kernel::block::LANES;
 use crate::kernel::parallel;
 use crate::posterior::spread::Spread;
 use crate::rows::data::Data;
 use crate::solve::system::Solution;
-
-const LANES: usize = 8;
 
 /// Least-squares coefficients beyond double precision.
 #[derive(Debug, Clone)]
