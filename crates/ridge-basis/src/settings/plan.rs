@@ -226,6 +226,7 @@ impl Fit {
     }
 }
 
-fn first_given(settings: &[(&'static str, bool)]) -> Option<&'static str> {
+/// The name of the first of `settings` that is given.
+pub(super) fn first_given(settings: &[(&'static str, bool)]) -> Option<&'static str> {
     settings.iter().find(|(_, given)| *given).map(|(name, _)| *name)
 }

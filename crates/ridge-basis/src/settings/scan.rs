@@ -4,7 +4,7 @@ use ridge_basis_evidence::{Error as MethodError, Method, PathPoint, Tuning};
 use ridge_basis_ridge::Data;
 
 use super::builder::{BasisKind, Fit, Select};
-use super::plan::Plan;
+use super::plan::{Plan, first_given};
 use super::table::{basis_with_factors, choose};
 use crate::error::Error;
 
@@ -94,13 +94,13 @@ impl Fit {
         }
         let request = self.request();
         let refused = [
-            (self.ard, "ard"),
-            (request.noise.is_some_and(|noise| !noise.is_plain()), "any noise but constant"),
-            (request.log_x == Some(true), "log-x"),
-            (request.log_y == Some(true), "log-y"),
-            (self.shape.is_some(), "a shape"),
+            ("ard", self.ard),
+            ("any noise but constant", request.noise.is_some_and(|noise| !noise.is_plain())),
+            ("log-x", request.log_x == Some(true)),
+            ("log-y", request.log_y == Some(true)),
+            ("a shape", self.shape.is_some()),
         ];
-        if let Some((_, setting)) = refused.into_iter().find(|(given, _)| *given) {
+        if let Some(setting) = first_given(&refused) {
             const SCAN: &str = "a scan, which compares plain fits; leave it out, or fit each value in turn";
             return Err(Error::NotApplicable { setting, basis: SCAN });
         }

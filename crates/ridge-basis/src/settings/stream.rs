@@ -179,8 +179,12 @@ impl<B: Basis + Clone> Regression<B> {
     }
 
     fn add(&mut self, summary: Summary) -> Result<(), Error> {
-        self.summary = Some(if let Some(own) = &self.summary { own.merge(&summary)? } else { summary });
+        self.summary = Some(self.merged_with(summary)?);
         Ok(())
+    }
+
+    fn merged_with(&self, more: Summary) -> Result<Summary, DataError> {
+        if let Some(own) = &self.summary { own.merge(&more) } else { Ok(more) }
     }
 
     /// The summary of every row, those that wait included.
@@ -197,6 +201,6 @@ impl<B: Basis + Clone> Regression<B> {
             data => data.sigma(sigma)?,
         };
         let fresh = Summary::new(&self.basis, &data, self.solver)?;
-        Ok(Some(Cow::Owned(if let Some(own) = &self.summary { own.merge(&fresh)? } else { fresh })))
+        Ok(Some(Cow::Owned(self.merged_with(fresh)?)))
     }
 }

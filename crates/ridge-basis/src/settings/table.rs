@@ -6,6 +6,7 @@ use ridge_basis_evidence::{Error as MethodError, Method, Noise, Penalty, Route, 
 use ridge_basis_ridge::Data;
 
 use super::builder::{BasisKind, Fit};
+use super::plan::first_given;
 use crate::error::Error;
 use crate::model::{Automatic, Model, Source};
 
@@ -60,12 +61,12 @@ impl Fit {
         }
         let request = self.request();
         let ordered = [
-            (request.asks(Noise::Varying), "varying noise"),
-            (request.asks(Noise::Correlated), "correlated noise"),
-            (request.log_x == Some(true), "log-x"),
+            ("varying noise", request.asks(Noise::Varying)),
+            ("correlated noise", request.asks(Noise::Correlated)),
+            ("log-x", request.log_x == Some(true)),
         ];
-        match ordered.into_iter().find(|(is_asked, _)| *is_asked) {
-            Some((_, setting)) => Err(Error::conflict(setting, "a factor")),
+        match first_given(&ordered) {
+            Some(setting) => Err(Error::conflict(setting, "a factor")),
             None => Ok(self.basis(self.basis.unwrap_or(BasisKind::Linear))),
         }
     }
