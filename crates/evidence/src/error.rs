@@ -58,7 +58,7 @@ pub enum Error {
     /// The automatic fit was given too many x columns.
     #[error(
         "the automatic fit takes at most {most} x columns, not {0}; choose fewer, or the linear basis",
-        most = crate::table::MAX_AUTOMATIC_COLUMNS
+        most = crate::table::constants::MAX_AUTOMATIC_COLUMNS
     )]
     TooManyColumns(usize),
     /// The least-squares fit passes through every point.

@@ -6,7 +6,7 @@
 
 mod climb;
 mod column;
-mod constants;
+pub(crate) mod constants;
 mod curves;
 mod draft;
 mod effects;

@@ -1,6 +1,7 @@
 //! Amounts with a currency.
 
-use super::{Clue, Currency, Value, number};
+use super::number;
+use super::value::{Clue, Currency, Value};
 use crate::{Decimal, Kind};
 
 /// Signs of currencies whose users group thousands with commas, and seldom write three decimals.

@@ -1,6 +1,6 @@
 //! Numbers as people write them.
 
-use super::{Clue, Value};
+use super::value::{Clue, Value};
 use crate::{Decimal, Kind};
 
 /// Reads a finite number. `decimal` matters only where the text allows both marks, as `1,286` does.

@@ -3,8 +3,8 @@
 use ndarray::{Array2, ArrayView1};
 
 use super::choose::Choice;
+use super::request::{Found, Request};
 use super::scan::Scanned;
-use super::{Found, Request};
 use crate::cell::Clue;
 use crate::cell::date::{NANOS_A_DAY, in_days};
 use crate::medium::Medium;

@@ -2,7 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use super::{Assembly, Batch, Plan};
+use super::scan::assemble::Assembly;
+use super::scan::batch::Batch;
+use super::scan::plan::Plan;
 use crate::Error;
 use crate::medium::Medium;
 use crate::row::Row;

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::convention::{self, Evidence};
-use super::{Grid, Visitor};
+use super::grid::{Grid, Visitor};
 use crate::cell::{CellReader, Content};
 use crate::medium::Medium;
 use crate::row::{Raw, Row};

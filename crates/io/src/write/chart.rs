@@ -3,8 +3,8 @@
 use ndarray::Array1;
 use rust_xlsxwriter::{self as xlsx, ChartFormat, ChartLine, ChartMarker, ChartMarkerType};
 
-use super::xlsx::{Written, number_format, serial};
-use super::{OutColumn, Workbook};
+use super::column::OutColumn;
+use super::xlsx::{Workbook, Written, number_format, serial};
 use crate::{Error, Kind};
 
 /// The mean length of a year in the Gregorian calendar.

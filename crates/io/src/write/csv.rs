@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use rayon::prelude::*;
 
-use super::{OutColumn, row_count};
+use super::column::{OutColumn, row_count};
 
 /// Cells that one thread formats at a time.
 const CHUNK_CELLS: usize = 16 << 10;

@@ -2,6 +2,7 @@
 
 mod atomic;
 mod chart;
+mod column;
 mod csv;
 mod xlsx;
 
@@ -9,46 +10,12 @@ use std::path::Path;
 
 pub use atomic::{check_output, is_standard_output, write_atomically};
 pub use chart::{Chart, Series, SeriesStyle};
+pub use column::OutColumn;
 pub(crate) use csv::unguarded;
 pub use csv::write_csv;
-use ndarray::ArrayView1;
 pub use xlsx::{Setting, Workbook, check_sheet_size};
 
-use crate::{Column, Error, Kind};
-
-/// A column to write.
-#[derive(Clone, Copy, Debug)]
-pub struct OutColumn<'a> {
-    /// Its header, which is always written as text.
-    pub name: &'a str,
-    /// How its values are shown.
-    pub kind: Kind,
-    /// NaN is written as an empty cell, and so are the rows below a column shorter than the others.
-    pub values: ArrayView1<'a, f64>,
-    /// For [`Kind::Level`], the text that each value stands for.
-    pub levels: &'a [String],
-}
-
-impl<'a> OutColumn<'a> {
-    /// A column of plain numbers.
-    pub fn number(name: &'a str, values: impl Into<ArrayView1<'a, f64>>) -> Self {
-        Self { name, kind: Kind::Number, values: values.into(), levels: &[] }
-    }
-
-    /// Values of a column that was read, under its name.
-    pub fn of(column: &'a Column, values: impl Into<ArrayView1<'a, f64>>) -> Self {
-        Self { name: &column.name, kind: column.kind, values: values.into(), levels: &column.levels }
-    }
-
-    /// Whether some value is not a whole number of days.
-    fn has_clock(&self) -> bool {
-        self.kind == Kind::Date && self.values.iter().any(|days| days.fract().abs() > 0.0)
-    }
-}
-
-fn row_count(columns: &[OutColumn]) -> usize {
-    columns.iter().map(|column| column.values.len()).max().unwrap_or(0)
-}
+use crate::Error;
 
 /// The formats in which a table can be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,8 @@ use std::path::Path;
 use ndarray::{Array1, aview1};
 use rust_xlsxwriter::{self as xlsx, Format, XlsxError};
 
-use super::{OutColumn, row_count, write_atomically};
+use super::atomic::write_atomically;
+use super::column::{OutColumn, row_count};
 use crate::cell::date::EPOCH_SERIAL;
 use crate::{Error, Kind};
 

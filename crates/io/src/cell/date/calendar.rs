@@ -4,7 +4,7 @@ use jiff::civil::{Date, ISOWeekDate, Weekday};
 
 use super::units::{integer, is_year};
 use crate::DateOrder;
-use crate::cell::Clue;
+use crate::cell::value::Clue;
 
 /// `order` matters only where several orders fit.
 pub(super) fn parse(text: &str, order: DateOrder) -> Option<(Date, Option<Clue>)> {

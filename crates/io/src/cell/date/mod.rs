@@ -7,7 +7,7 @@ mod units;
 pub(crate) use units::{EPOCH, EPOCH_SERIAL, NANOS_A_DAY, in_days, is_year};
 
 use self::units::integer;
-use super::Value;
+use super::value::Value;
 use crate::{DateOrder, Kind};
 
 /// Reads a date or period, a date with a time, or a time. `order` matters only where several orders fit.

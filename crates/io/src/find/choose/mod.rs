@@ -8,7 +8,8 @@ mod model;
 use std::collections::HashSet;
 
 use self::columns::{Columns, Pick, Picks};
-use super::{Candidate, Request};
+use super::request::Request;
+use super::survey::Candidate;
 use crate::medium::Medium;
 use crate::options::invalid;
 use crate::{Column, Error, Kind};

@@ -3,9 +3,9 @@
 //! The `plan` sorts each row on its own into a `batch`, so rows can be shared among threads. `assemble` joins
 //! the batches in order into stretches of data, and the `verdict` says which stretch is the table.
 
-mod assemble;
-mod batch;
-mod plan;
+pub(super) mod assemble;
+pub(super) mod batch;
+pub(super) mod plan;
 mod verdict;
 
 pub(crate) use assemble::Assembly;
@@ -14,7 +14,8 @@ pub(crate) use plan::Plan;
 pub(super) use verdict::Scanned;
 
 use super::choose::Choice;
-use super::{Candidate, Grid};
+use super::grid::Grid;
+use super::survey::Candidate;
 use crate::cell::Convention;
 use crate::{Error, ReadOptions};
 

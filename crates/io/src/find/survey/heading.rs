@@ -1,6 +1,6 @@
 //! Which rows head a run, and how their cells line up with its columns.
 
-use super::Candidate;
+use super::candidate::Candidate;
 use super::header::{Header, is_bracketed};
 use super::sample::Axis;
 use crate::cell::date::is_year;

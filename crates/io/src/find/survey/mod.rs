@@ -16,7 +16,8 @@ pub(super) use tally::Tally;
 
 use self::sample::Axis;
 use super::convention::{self, Evidence};
-use super::{Grid, Request};
+use super::grid::Grid;
+use super::request::Request;
 use crate::cell::{CellReader, Content};
 use crate::medium::Medium;
 use crate::row::{Raw, Row};
