@@ -17,6 +17,10 @@ const SERIES: [&str; 11] = [
 ];
 
 impl Color {
+    pub(crate) fn rgb(self) -> [u8; 3] {
+        [1, 3, 5].map(|at| u8::from_str_radix(&self.hex()[at..at + 2], 16).unwrap_or_default())
+    }
+
     pub(crate) fn hex(self) -> &'static str {
         match self {
             Self::Series(n) => SERIES[n % SERIES.len()],

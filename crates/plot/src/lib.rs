@@ -27,6 +27,7 @@
 //! form a solid mass, which is drawn pale and beneath the other layers.
 
 mod axis;
+mod bundle;
 mod cell;
 mod color;
 mod contour;

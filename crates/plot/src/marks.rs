@@ -147,16 +147,18 @@ fn cloud(svg: &mut Svg, layer: &Layer, frame: &Frame) {
 }
 
 fn line(svg: &mut Svg, layer: &Layer, frame: &Frame) {
+    let pen = pen(layer);
     match thin::line(&layer.rows, frame) {
-        Some(vertices) => polyline(svg, pen(layer), frame, &vertices),
+        Some(vertices) if pen.style == Style::Round && thin::is_rightward(&vertices, frame) => {
+            svg.stroke_rightward(frame.clip_line(&vertices), pen);
+        }
+        Some(vertices) => polyline(svg, pen, frame, &vertices),
         None => cloud(svg, layer, frame),
     }
 }
 
 fn polyline(svg: &mut Svg, pen: Pen, frame: &Frame, vertices: &[Point]) {
-    let mut path = Path::default();
-    frame.clip_line(vertices).iter().for_each(|piece| path.line(piece));
-    svg.stroke(&path, pen);
+    svg.stroke(&Path::of_pieces(&frame.clip_line(vertices)), pen);
 }
 
 fn band(svg: &mut Svg, layer: &Layer, frame: &Frame) {

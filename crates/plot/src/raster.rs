@@ -1,9 +1,11 @@
 //! From SVG to PNG.
 
 use resvg::tiny_skia::{IntSize, Pixmap, Transform};
+use resvg::usvg::Node;
 
+use crate::bundle::{self, Column};
 use crate::size::MM_PER_INCH;
-use crate::svg::Svg;
+use crate::svg::{Bundle, Svg};
 use crate::{Error, typeset};
 
 const MOST_PIXELS: f64 = 1e8;
@@ -25,11 +27,37 @@ pub(crate) fn png(svg: Svg) -> Result<Vec<u8>, Error> {
         .filter(|_| width * height <= MOST_PIXELS)
         .and_then(|size| Pixmap::new(size.width(), size.height()))
         .ok_or(Error::TooLarge)?;
-    let tree = typeset::tree(&svg.finish()).map_err(|error| Error::Png(error.to_string()))?;
-    let scale =
-        Transform::from_scale(width as f32 / tree.size().width(), height as f32 / tree.size().height());
-    resvg::render(&tree, scale, &mut image.as_mut());
+    let scale = [width / svg.width, height / svg.height];
+    let (document, bundles) = svg.finish_apart();
+    let tree = typeset::tree(&document).map_err(|error| Error::Png(error.to_string()))?;
+    for index in 0..=bundles.len() {
+        if let Some(group) = tree.node_by_id(&index.to_string()) {
+            draw_group(&mut image, group, scale);
+        }
+        if let Some(bundle) = bundles.get(index) {
+            draw_bundle(&mut image, bundle, scale);
+        }
+    }
     encode(&image, (1000.0 * per_mm).round() as u32).map_err(|error| Error::Png(error.to_string()))
+}
+
+fn draw_group(image: &mut Pixmap, group: &Node, [across, down]: [f64; 2]) {
+    let Some(bounds) = group.abs_layer_bounding_box() else { return };
+    // resvg moves a node to the corner, so it is moved back.
+    let place = Transform::from_scale(across as f32, down as f32).pre_translate(bounds.x(), bounds.y());
+    resvg::render_node(group, place, &mut image.as_mut());
+}
+
+fn draw_bundle(image: &mut Pixmap, Bundle { pen, lines, .. }: &Bundle, scale: [f64; 2]) {
+    let (width, color) = (image.width() as usize, pen.color.rgb());
+    let (pixels, _) = image.data_mut().as_chunks_mut::<4>();
+    for Column { x, top, ink } in bundle::ink(lines, pen.width, pen.opacity, scale) {
+        for (row, ink) in pixels.chunks_exact_mut(width).skip(top).zip(ink) {
+            for (under, over) in row.get_mut(x).into_iter().flatten().zip(color) {
+                *under = (f32::from(*under) * (1.0 - ink) + f32::from(over) * ink + 0.5) as u8;
+            }
+        }
+    }
 }
 
 fn encode(image: &Pixmap, pixels_per_metre: u32) -> Result<Vec<u8>, png::EncodingError> {

@@ -1,5 +1,8 @@
 //! Writing SVG elements.
 
+use std::mem::take;
+
+use crate::bundle::Pieces;
 use crate::frame::Point;
 use crate::{Color, Size};
 
@@ -14,6 +17,15 @@ pub(crate) struct Svg {
     pub(crate) height: f64,
     pub(crate) size: Option<Size>,
     body: String,
+    bundles: Vec<Bundle>,
+}
+
+/// Lines from left to right that one pen draws in a row. They stay numbers, since a PNG needs no text of them.
+pub(crate) struct Bundle {
+    /// Its place in the body.
+    at: usize,
+    pub(crate) pen: Pen,
+    pub(crate) lines: Vec<Pieces>,
 }
 
 /// The `d` attribute of a path.
@@ -24,6 +36,12 @@ impl Path {
     pub(crate) fn through(points: &[Point]) -> Self {
         let mut path = Self::default();
         path.line(points);
+        path
+    }
+
+    pub(crate) fn of_pieces(pieces: &Pieces) -> Self {
+        let mut path = Self::default();
+        pieces.iter().for_each(|piece| path.line(piece));
         path
     }
 
@@ -51,7 +69,7 @@ fn round(coordinate: f64) -> f64 {
     (coordinate * 100.0).round() / 100.0
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Pen {
     pub(crate) color: Color,
     pub(crate) width: f64,
@@ -59,7 +77,7 @@ pub(crate) struct Pen {
     pub(crate) style: Style,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Style {
     Round,
     Square,
@@ -87,6 +105,15 @@ impl Svg {
         self.element(&format!(
             r#"<path fill="none" stroke="{color}" stroke-width="{width}" stroke-opacity="{opacity}" {style} d="{path}"/>"#
         ));
+    }
+
+    /// Strokes a line that runs from left to right, with a round pen.
+    pub(crate) fn stroke_rightward(&mut self, line: Pieces, pen: Pen) {
+        let at = self.body.len();
+        match self.bundles.last_mut() {
+            Some(bundle) if bundle.at == at && bundle.pen == pen => bundle.lines.push(line),
+            _ => self.bundles.push(Bundle { at, pen, lines: vec![line] }),
+        }
     }
 
     pub(crate) fn fill(&mut self, Path(path): &Path, color: &str, opacity: f64) {
@@ -133,8 +160,43 @@ impl Svg {
         self.body.push('\n');
     }
 
-    pub(crate) fn finish(self) -> String {
-        let (Self { width, height, size, body }, ink) = (self, Color::Ink.hex());
+    pub(crate) fn finish(mut self) -> String {
+        let (body, mut written) = (take(&mut self.body), 0);
+        self.paper();
+        for Bundle { at, pen, lines } in take(&mut self.bundles) {
+            self.body += &body[written..at];
+            lines.iter().for_each(|line| self.stroke(&Path::of_pieces(line), pen));
+            written = at;
+        }
+        self.body += &body[written..];
+        self.document()
+    }
+
+    /// The bundles, and a document of the rest, in units. Its group with the id `n` lies just beneath bundle `n`,
+    /// and one more lies over them all.
+    pub(crate) fn finish_apart(mut self) -> (String, Vec<Bundle>) {
+        let (body, bundles, mut written) = (take(&mut self.body), take(&mut self.bundles), 0);
+        self.element(r#"<g id="0">"#);
+        self.paper();
+        for (index, bundle) in bundles.iter().enumerate() {
+            self.body += &body[written..bundle.at];
+            self.element(&format!(r#"</g><g id="{}">"#, index + 1));
+            written = bundle.at;
+        }
+        self.body += &body[written..];
+        self.element("</g>");
+        (Self { size: None, ..self }.document(), bundles)
+    }
+
+    fn paper(&mut self) {
+        let (width, height) = (self.width, self.height);
+        self.element(&format!(
+            r#"<rect width="{width}" height="{height}" fill="white" shape-rendering="crispEdges"/>"#
+        ));
+    }
+
+    fn document(self) -> String {
+        let (Self { width, height, size, body, .. }, ink) = (self, Color::Ink.hex());
         let [across, down] = match size {
             Some(size) => [size.width, size.height].map(|side| format!("{side}mm")),
             None => [width, height].map(|side| side.to_string()),
@@ -142,7 +204,6 @@ impl Svg {
         format!(
             r#"<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" width="{across}" height="{down}" viewBox="0 0 {width} {height}" font-family="{FONTS}" fill="{ink}">
-<rect width="{width}" height="{height}" fill="white" shape-rendering="crispEdges"/>
 {body}</svg>
 "#
         )

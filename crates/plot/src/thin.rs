@@ -114,6 +114,12 @@ pub(crate) fn line(rows: &Rows, frame: &Frame) -> Option<Vec<Point>> {
     (vertices.len() <= MOST_VERTICES).then_some(vertices)
 }
 
+/// Whether a line has no gap, and never goes back to an earlier column.
+pub(crate) fn is_rightward(vertices: &[Point], frame: &Frame) -> bool {
+    vertices.as_flattened().iter().all(|coordinate| coordinate.is_finite())
+        && vertices.is_sorted_by_key(|&[x, _]| column(frame, x))
+}
+
 /// A band's rows on the page; of many rows, the envelope in each column.
 pub(crate) fn band(rows: &Rows, frame: &Frame) -> Vec<Span> {
     if rows.len() <= FEW {

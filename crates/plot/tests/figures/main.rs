@@ -4,6 +4,7 @@ mod any_input;
 mod drawing;
 mod files;
 mod large;
+mod lines;
 mod maps;
 mod print;
 mod read;
