@@ -117,6 +117,28 @@ fn long_tails_count_in_the_area_and_not_in_the_baseline() {
 }
 
 #[test]
+fn a_peak_that_rises_from_the_start_of_the_data_keeps_its_slow_decline() {
+    let assert_is_whole = |x: &[f64], t: &[f64]| {
+        let strips = x.windows(2).zip(t.windows(2)).map(|(x, t)| (x[1] - x[0]) * t[0].midpoint(t[1]));
+        let above_chord = strips.sum::<f64>() - x[10] * t[0].midpoint(t[10]);
+        let peak = ridge_basis::fit(x, t).unwrap().peaks().unwrap()[0];
+        assert!((peak.area - above_chord).abs() < 4.0 * peak.area_sd, "{peak:?} for {above_chord}");
+    };
+    // Subject 9 of R's `Theoph`, and then doses with a fast and a slow phase, seen at the same hours.
+    let hours = [0.0, 0.3, 0.63, 1.05, 2.02, 3.53, 5.02, 7.17, 8.8, 11.6, 24.43];
+    assert_is_whole(&hours, &[0.0, 7.37, 9.03, 7.14, 6.33, 5.66, 5.67, 4.24, 4.11, 3.16, 1.12]);
+    let dose = |x: f64| (1.0 - (-6.0 * x).exp()) * (7.0 * (-x / 12.0).exp() + 4.0 * (-1.5 * x).exp());
+    (0..20).for_each(|seed| assert_is_whole(&hours, &Random::new(seed).observe(&hours, dose, 0.3)));
+}
+
+#[test]
+fn a_line_near_an_end_of_the_data_leaves_out_a_sloping_background() {
+    for line in [(0.05, 0.02, 3.0), (0.95, 0.02, 3.0)] {
+        assert_is(&fitted(&[line], |x| 1.0 + 8.0 * x).peaks().unwrap()[0], line);
+    }
+}
+
+#[test]
 fn a_clipped_peak_is_placed_in_the_middle_of_its_top() {
     for seed in 0..5 {
         let t = Random::new(seed).observe(&grid(300), |x| (-((x - 0.4) / 0.12).powi(2)).exp().min(0.5), 0.01);

@@ -106,8 +106,7 @@ impl<B: Basis> Profile<'_, B> {
 
     /// The bridges under some peaks, in order of x.
     fn bridges(&self, cells: &[Cell]) -> Vec<Bridge> {
-        let near_top = |cell: &Cell| self.feet(*cell, self.is_below(*cell, FIRST_DROP * cell.prominence));
-        let mut feet: Vec<_> = cells.iter().map(near_top).collect();
+        let mut feet: Vec<_> = cells.iter().map(|&cell| self.first_feet(cell)).collect();
         let mut bridges = self.bridges_between(feet.clone(), cells);
         for _ in 1..ROUNDS {
             let by_height = |cell: &Cell| {
@@ -122,6 +121,14 @@ impl<B: Basis> Profile<'_, B> {
             (bridges, feet) = (self.bridges_between(next.clone(), cells), next);
         }
         bridges
+    }
+
+    /// The feet that the rounds start from. To be a line on a hump, a peak needs the hump in view on both sides.
+    /// Where the data end within its feet, it starts from half its prominence, as a peak that stands alone.
+    fn first_feet(&self, cell: Cell) -> [usize; 2] {
+        let at = |share: f64| self.feet(cell, self.is_below(cell, share * cell.prominence));
+        let [first, last] = at(FIRST_DROP);
+        if first > 0 && last < self.x.len() - 1 { [first, last] } else { at(0.5) }
     }
 
     /// The distances to where a peak `is_down`. A side that a neighbour hides mirrors the other.
