@@ -42,16 +42,27 @@ fn decay_all<S: Simd>(simd: S, values: &mut [f64]) {
 
 /// Multiplies each of `out` by `cos(2π((x − origin)·frequency − lag))`.
 pub(crate) fn modulate(origin: f64, frequency: f64, lag: f64, x: &[f64], out: &mut [f64]) {
-    dispatch!(level(), _simd => {
-        for (out, x) in out.iter_mut().zip(x) {
-            *out *= cosine((x - origin) * frequency - lag);
-        }
-    });
+    dispatch!(level(), simd => modulate_all(simd, [origin, frequency, lag], x, out));
+}
+
+#[inline(always)]
+fn modulate_all<S: Simd>(simd: S, [origin, frequency, lag]: [f64; 3], x: &[f64], out: &mut [f64]) {
+    let lanes = S::f64s::LEN;
+    let whole = x.len() / lanes * lanes;
+    for (x, out) in x.chunks_exact(lanes).zip(out.chunks_exact_mut(lanes)) {
+        let wave = cosine(simd, (S::f64s::from_slice(simd, x) - origin) * frequency - lag);
+        (wave * S::f64s::from_slice(simd, out)).store_slice(out);
+    }
+    if whole < x.len() {
+        let tail = S::f64s::from_fn(simd, |lane| x[(whole + lane).min(x.len() - 1)]);
+        let wave = cosine(simd, (tail - origin) * frequency - lag);
+        out[whole..x.len()].iter_mut().zip(wave.as_slice()).for_each(|(out, wave)| *out *= wave);
+    }
 }
 
 /// `cos(2π·turns)`, as the sine of an angle within a quarter turn of zero.
 #[inline(always)]
-fn cosine(turns: f64) -> f64 {
+fn cosine<S: Simd>(simd: S, turns: S::f64s) -> S::f64s {
     const TAYLOR: [f64; 11] = {
         let mut terms = [1.0; 11];
         let mut k = 1;
@@ -61,8 +72,12 @@ fn cosine(turns: f64) -> f64 {
         }
         terms
     };
-    let angle = TAU * (0.25 - (turns - turns.round_ties_even()).abs());
-    angle * TAYLOR.iter().rev().fold(0.0, |series, term| series * (angle * angle) + term)
+    let angle = ((turns - turns.round_ties_even()).abs() - 0.25) * -TAU;
+    let (square, mut series) = (angle * angle, S::f64s::splat(simd, TAYLOR[10]));
+    for &term in TAYLOR[..10].iter().rev() {
+        series = series.mul_add(square, term);
+    }
+    angle * series
 }
 
 #[inline(always)]

@@ -125,12 +125,7 @@ impl SetAside {
 }
 
 impl CurveAtRows {
-    /// A curve at the points `x` of its one column.
-    pub(crate) fn along<B: Basis>(curve: &Mixture<B>, x: &[f64], noise_sd: f64, gamma: f64) -> Self {
-        Self::of(curve, aview1(x).insert_axis(Axis(1)), noise_sd, gamma)
-    }
-
-    /// The same with no spread, for a fit that the noise has no more to learn from.
+    /// A curve at the points `x` of its one column, with no spread, for a fit that the noise has no more to learn from.
     pub(crate) fn last<B: Basis>(curve: &Mixture<B>, x: &[f64], noise_sd: f64, gamma: f64) -> Self {
         let x = aview1(x).insert_axis(Axis(1));
         let [curve, spread] = Evaluator::new(curve, x, curve.spans[0], Quantity::Mean).all();

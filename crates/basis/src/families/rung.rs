@@ -65,6 +65,13 @@ impl Rung {
         (x - self.origin) / self.spacing
     }
 
+    /// The place nearest to `x`.
+    pub fn nearest(&self, x: f64) -> i64 {
+        // Without SSE 4.1, `round` is a call.
+        let place = self.place_at(x);
+        (place + 0.5f64.copysign(place)) as i64
+    }
+
     /// The prior variance of the curve among full places, if each weight has variance 1.
     pub fn gain(&self) -> f64 {
         self.width / self.spacing * FRAC_PI_2.sqrt()

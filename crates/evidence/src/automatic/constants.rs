@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 /// Widths are `WIDEST · 2^(−k / PER_OCTAVE)` times the range. At four ranges a curve is all but a parabola.
 pub(super) const WIDEST: f64 = 4.0;
 pub(super) const PER_OCTAVE: i32 = 4;
+pub(super) const HALF_OCTAVE: i32 = PER_OCTAVE / 2;
 /// A lone width in spacings. Very smooth data want Gaussians much wider than their spacing.
 pub(super) const SMOOTH_OVERLAP: f64 = 2.0;
 /// The prior probability of a ratio of signal to noise above r falls as `r^−TAIL`: slowly, as data span many.
@@ -20,6 +21,8 @@ pub(super) const ROWS_ABOVE_NOISE: f64 = 5.0;
 pub(super) const RATIO_STEP: f64 = 0.5;
 /// Its bounds, in steps: from 1/50 to 10¹⁰.
 pub(super) const RATIOS: RangeInclusive<i32> = -8..=46;
+/// No prior is tried whose curves are so many times as large as the data. A narrower width then does better.
+pub(super) const LARGEST_PRIOR: f64 = 300.0;
 /// Models this far below the best in log weight have no share worth keeping.
 pub(super) const NEGLIGIBLE_WEIGHT: f64 = 4.0;
 /// A fit whose noise variance is within this factor of what neighbours differ by has left no finer curve.
@@ -34,6 +37,9 @@ pub(super) const FINEST: f64 = 0.6;
 /// The typical and the greatest variance of the step in ln α from one place to the next.
 pub(super) const USUAL_STEP: f64 = 0.5;
 pub(super) const LOOSEST_STEP: f64 = 2.0;
+/// A ladder of more functions than this is dear. It must have fewer than the equations, and is dropped if it is behind
+/// another of half its size.
+pub(super) const DEAR: usize = 400;
 /// A function with less than this share of a degree of freedom, and of the curve's variance, is dropped.
 pub(super) const NEGLIGIBLE_SHARE: f64 = 0.03;
 /// A function is tried on the equations within this many widths, which hold all but 10⁻⁵ of its square.
@@ -46,7 +52,9 @@ pub(super) const SCORE_VARIANCE: f64 = 4.6;
 /// The terms are revised, and the noise updated, once in so many steps.
 pub(super) const STEPS_A_ROUND: usize = 4;
 /// Rounds after which the precisions are taken as they are. More gain evidence but predict no better.
-pub(super) const ROUNDS: usize = 4;
+pub(super) const ROUNDS: usize = 3;
+/// The noise learns in at most so many of them.
+pub(super) const NOISE_ROUNDS: usize = 5;
 /// A model that grows gets this many more, up to the last.
 pub(super) const ROUNDS_AFTER_GROWTH: usize = 2;
 pub(super) const LAST_ROUND: usize = 22;
@@ -64,6 +72,8 @@ pub(super) const GAINS_TO_COME: f64 = 2.0;
 pub(super) const SURPRISE: f64 = 5.0;
 /// The most rounds of that first look. Counts among zeros need them all.
 pub(super) const SCOUT_ROUNDS: usize = 7;
+/// One width of no more functions than this is too stiff to stand in for a cycle or a correlation.
+pub(super) const STIFF: usize = 20;
 /// With a prior any wider beside the noise, the leverages would be rounding error.
 pub(super) const MOST_GAIN: f64 = 1e11;
 /// The variance of the prior on the logarithm of a precision of its own.

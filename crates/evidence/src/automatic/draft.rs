@@ -1,17 +1,18 @@
 //! A list of terms, while the evidence re-estimates their priors.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
-use ndarray::aview1;
 use ridge_basis_basis::{Basis, Joined};
-use ridge_basis_ridge::{Banded, Mixture, System};
+use ridge_basis_ridge::{Band, BandSolution, Weight};
 
 use super::constants::{MOST_GAIN, SETTLED};
 use super::member::Candidate;
 use super::problem::{Problem, slack};
 use super::residuals::Residuals;
-use super::terms::term::{Cost, Revision, Term, Weight};
+use super::terms::term::{Cost, Revision, Term};
 use crate::error::Error;
+use crate::noise::stack::{CurveAtRows, NoiseStack};
 
 pub(super) type Terms = Vec<Box<dyn Term>>;
 
@@ -33,13 +34,8 @@ pub(super) struct Draft {
     /// The trend's Gaussians, then the others.
     pub(super) terms: Terms,
     pub(super) noise_sd: f64,
-    built: Option<Built>,
-}
-
-struct Built {
-    basis: Arc<Joined>,
-    counts: Vec<usize>,
-    system: Banded,
+    /// The equations of the terms as they stand, if those are at hand.
+    pub(super) band: Option<Arc<Band>>,
 }
 
 /// Where a round of re-estimation ended, before the terms were revised.
@@ -47,11 +43,21 @@ pub(super) struct Round {
     pub(super) candidate: Candidate,
     /// What the terms after the first cost.
     pub(super) others_cost: Cost,
-    pub(super) curve: Mixture<Arc<Joined>>,
+    pub(super) solution: BandSolution,
+    /// The effective number of parameters, with the constant.
     pub(super) gamma: f64,
     /// Whether the evidence had stopped rising.
     pub(super) is_settled: bool,
     pub(super) revision: Revision,
+}
+
+impl Round {
+    /// Its curve at the rows.
+    pub(super) fn at_rows(&self, noise: &NoiseStack, problem: &Problem) -> Result<CurveAtRows, Error> {
+        let [curve, spread] = self.solution.along(noise.working().x)?;
+        let noise_sd = self.candidate.noise_sd * problem.ground.frame.unit;
+        Ok(CurveAtRows { curve, spread, noise_sd, gamma: self.gamma })
+    }
 }
 
 impl Draft {
@@ -60,12 +66,7 @@ impl Draft {
             .into_iter()
             .chain(others.iter().map(|term| term.boxed()))
             .collect();
-        Self { terms, noise_sd, built: None }
-    }
-
-    /// Forgets the equations, which have changed.
-    pub(super) fn unbuild(&mut self) {
-        self.built = None;
+        Self { terms, noise_sd, band: None }
     }
 
     /// Re-estimates every prior and the noise for at most `steps` steps, then revises the terms if it may.
@@ -75,30 +76,22 @@ impl Draft {
         steps: usize,
         may_revise: bool,
     ) -> Result<Round, Error> {
-        let built = match self.built.take() {
-            Some(built) => built,
-            None => {
-                let bases = self.terms.iter().map(|term| term.basis()).collect::<Result<Vec<_>, _>>()?;
-                let (counts, basis) = (bases.iter().map(Basis::count).collect(), Joined::new(bases));
-                Built { system: problem.system(&basis), basis: Arc::new(basis), counts }
-            }
-        };
+        let bases = self.terms.iter().map(|term| term.basis()).collect::<Result<Vec<_>, _>>()?;
+        let counts: Vec<_> = bases.iter().map(Basis::count).collect();
+        let band = self
+            .band
+            .take()
+            .unwrap_or_else(|| problem.trimmed_band(Joined::new(bases), &gains(&self.terms, self.noise_sd)));
         let (mut step, mut last_weight) = (0, f64::NEG_INFINITY);
         loop {
             step += 1;
             let (gains, noise_sd) = (gains(&self.terms, self.noise_sd), self.noise_sd);
-            let system = built.system.rescaled(aview1(&gains));
-            let solution = system.solve(1.0)?;
-            let (terms, variances) = (solution.terms, system.variances(&solution));
-            let weight = |function: usize| Weight {
-                mean: solution.weights[function] * gains[function],
-                gamma: (1.0 - variances[function]).clamp(0.0, 1.0),
-            };
-            let weights: Vec<_> = (0..gains.len()).map(weight).collect();
-            let (mut cost, others_cost) = self.reestimate(&weights, &built.counts);
+            let solution = band.solve(&gains)?;
+            let terms = solution.terms;
+            let (mut cost, others_cost) = self.reestimate(&solution.weights, &counts);
             cost += others_cost;
             self.noise_sd = problem.noise_sd(terms.rss, problem.freedom() - terms.gamma);
-            let log_weight = problem.log_evidence(system.units(), terms) - cost.log_evidence;
+            let log_weight = problem.log_evidence(band.units(), terms) - cost.log_evidence;
             let gain = log_weight - std::mem::replace(&mut last_weight, log_weight);
             let is_settled = gain.abs() < SETTLED * slack(problem.patches.nodes().len());
             if !is_settled && step < steps {
@@ -107,28 +100,17 @@ impl Draft {
 
             let mut revision = Revision::Unchanged;
             if may_revise {
-                let fit = Residuals::new(
-                    problem,
-                    system.fitted(&solution, &problem.patches, &*built.basis),
-                    noise_sd,
-                );
-                revision = self.terms.iter_mut().map(|term| term.revise(&fit)).max().unwrap_or(revision);
+                let residuals = LazyCell::new(|| Residuals::new(problem, solution.fitted(), noise_sd));
+                revision =
+                    self.terms.iter_mut().map(|term| term.revise(&|| &residuals)).max().unwrap_or(revision);
             }
-            let (basis, noise_sd) =
-                (Arc::clone(&built.basis), problem.noise_sd(terms.misfit(), problem.freedom()));
-            let posterior = system.posterior(solution, noise_sd, 0.0)?;
-            let curve = Mixture::of(
-                Arc::clone(&basis),
-                posterior,
-                noise_sd * problem.ground.frame.unit,
-                vec![problem.ground.span],
-            );
-            self.built = (revision == Revision::Unchanged).then_some(built);
-            let candidate = Candidate { basis, gains, noise_sd, log_weight, parameters: cost.parameters };
+            let noise_sd = problem.noise_sd(terms.misfit(), problem.freedom());
+            self.band = (revision == Revision::Unchanged).then(|| Arc::clone(&band));
+            let candidate = Candidate { band, gains, noise_sd, log_weight, parameters: cost.parameters };
             return Ok(Round {
                 candidate,
                 others_cost,
-                curve,
+                solution,
                 gamma: terms.gamma + 1.0,
                 is_settled,
                 revision,

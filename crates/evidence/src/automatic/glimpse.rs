@@ -10,10 +10,13 @@ use ridge_basis_ridge::{Frame, Rows};
 
 use super::condense::is_smooth;
 use super::constants::{FEWEST_REPEATS, GLIMPSE, LONG};
-use super::hypothesis::{Hypothesis, Setting, first_verdict};
+use super::finals::finals;
+use super::hypothesis::{Hypothesis, Level, Setting, first_verdict, open_levels};
 use super::periodogram::{self, is_harmonic};
 use super::sampling::Sampling;
 use super::search::{Outset, search};
+use super::settle::Settled;
+use super::widths::Scope;
 use crate::noise::recipe::Readings;
 
 /// Where in the rows a stretch is looked at.
@@ -22,6 +25,8 @@ const PLACES: [f64; 5] = [0.5, 0.3, 0.7, 0.1, 0.9];
 /// many times what it seems.
 const SHOWN_IN_FULL: f64 = 1.0 / 64.0;
 const MOST_HIDDEN: f64 = 3.0;
+/// Ladders that gain this much log evidence on a stretch have found features that no one width could follow.
+const DETAILED: f64 = 100.0;
 
 /// Where the search of all the rows should start.
 pub(super) fn outset(setting: &Setting) -> Outset {
@@ -49,20 +54,24 @@ fn from_stretch(whole: &Setting, rows: Rows) -> Option<Outset> {
     let fits = |period: &f64| FEWEST_REPEATS * period < length;
     let given: Option<Vec<_>> = whole.periods.map(|periods| periods.iter().copied().filter(fits).collect());
     let first = first_verdict(whole.request, rows, whole.readings.resolution);
+    let readings = Readings { rows, first, ..whole.readings };
     let setting = Setting {
-        readings: Readings { rows, first, ..whole.readings },
+        levels: whole.levels.and(open_levels(whole.request, &readings)),
+        readings,
         request: whole.request,
         periods: given.as_deref(),
         sampling: Sampling::of(rows.x),
         warps: Vec::new(),
+        planner: Default::default(),
     };
-    let found = search(&setting, Outset { is_stretch: true, ..Outset::plain(&setting) }).ok()?;
+    let standing = search(&setting, Outset { is_stretch: true, ..Outset::plain(&setting) }).ok()?;
+    let found = finals(standing, true).ok()?;
 
     let mut outset = Outset::plain(whole);
     // A faint correlation is as quickly found in the whole, and there it can still be dropped.
     if let Some(own) = found.noise.working().correlation.filter(|own| own.share > 0.5) {
         // The stretch's trend has taken the slow part of it, and from so short a start the whole's would.
-        outset.correlation =
+        outset.start.correlation =
             Some(own.lengthened((own.length / (SHOWN_IN_FULL * length)).clamp(1.0, MOST_HIDDEN)));
         outset.hypothesis.is_correlated = true;
     }
@@ -74,15 +83,24 @@ fn from_stretch(whole: &Setting, rows: Rows) -> Option<Outset> {
         // If the whole lacks one of its cycles, the stretch is not like the rest.
         outset.hypothesis.periods = found.hypothesis.periods.iter().map(same).collect::<Option<_>>()?;
     }
-    // One width is dear on sharp detail, and what it leaves always looks correlated or stepped.
-    if !found.is_simple() {
-        let start = &outset.hypothesis;
-        let correlated =
-            (!found.hypothesis.is_correlated).then(|| Hypothesis { is_correlated: true, ..start.clone() });
-        let stepped = (!found.hypothesis.has_steps).then(|| Hypothesis { has_steps: true, ..start.clone() });
-        outset.losers.extend(correlated.into_iter().chain(stepped));
+    if found.detail > DETAILED && found.best.width < SHOWN_IN_FULL * length {
+        trust(&mut outset, &found, setting.levels.and(whole.levels));
     }
     Some(outset)
+}
+
+/// One width is dear on sharp detail, and what it leaves always looks correlated or stepped. But a stretch with so
+/// much detail has shown the width and the kind of noise. `levels` are those of all the rows, if it has tried links.
+fn trust(outset: &mut Outset, found: &Settled, levels: Option<Span>) {
+    let (Hypothesis { level, has_steps, is_correlated, .. }, start) =
+        (found.hypothesis.clone(), &mut outset.hypothesis);
+    outset.start.widths = Scope::Held(found.best);
+    if levels.is_some_and(|levels| levels.low > 0.0 || matches!(level, Level::Not | Level::Counts)) {
+        start.level = level;
+        outset.losers.extend([Level::Counts, Level::Log].map(|level| Hypothesis { level, ..start.clone() }));
+    }
+    outset.losers.extend((!is_correlated).then(|| Hypothesis { is_correlated: true, ..start.clone() }));
+    outset.losers.extend((!has_steps).then(|| Hypothesis { has_steps: true, ..start.clone() }));
 }
 
 /// The periods that all the rows may hold. They fix each far more closely than a stretch does.
@@ -90,6 +108,6 @@ fn periods_of(whole: &Setting) -> Vec<f64> {
     let noise = whole.noise(&whole.plainest(), None);
     noise.working().with_kept(|rows| {
         let frame = Frame::of(Span::of_slice(rows.t));
-        periodogram::proposals(rows, frame, whole.sampling.cells(rows.span().length()))
+        periodogram::proposals(rows, frame, whole.sampling.cells(rows.span().length()), &whole.planner)
     })
 }

@@ -7,10 +7,11 @@ use ridge_basis_ridge::{Correlation, Frame, Rows};
 
 use super::constants::{
     AGAINST_CORRELATION, AGAINST_POWER, AGAINST_SHIFT, AGAINST_VARYING, AGAINST_WARP, CLOSED_REPEATS,
-    FINEST_WANDER, LONGEST_NOISE,
+    FINEST_WANDER, LEVELS_DIFFER, LONGEST_NOISE,
 };
 use super::draft::Terms;
 use super::jumps;
+use super::periodogram::Planner;
 use super::problem::Ground;
 use super::sampling::Sampling;
 use super::terms::cycle::CycleTerm;
@@ -58,14 +59,25 @@ pub(super) struct Setting<'a> {
     /// The periods, if the user has given them.
     pub(super) periods: Option<&'a [f64]>,
     pub(super) sampling: Sampling,
+    /// The range of y, if its scale is in question.
+    pub(super) levels: Option<Span>,
     /// The scales of x that may be tried.
     pub(super) warps: Vec<Warped>,
+    pub(super) planner: Planner,
 }
 
 /// The rows that are wild before any curve is fitted, unless `request` keeps every row.
 pub(super) fn first_verdict(request: Request, rows: Rows, resolution: Resolution) -> Verdict {
     let may_set_aside = request.noise.is_none() || request.asks(Noise::Robust);
     if may_set_aside { Verdict::first(rows, resolution) } else { Verdict::default() }
+}
+
+/// The range of y, if a log link is worth trying and nothing that the user gave rules it out.
+pub(super) fn open_levels(request: Request, readings: &Readings) -> Option<Span> {
+    let is_open = request.noise.is_none() && request.log_y.is_none();
+    (is_open && !readings.has_error_bars && readings.known_sd.is_none())
+        .then(|| readings.levels())
+        .filter(|levels| levels.low >= 0.0 && levels.high >= LEVELS_DIFFER * levels.low)
 }
 
 /// A scale of x, with the rows' x on it once it has been tried.

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use ndarray::aview1;
 use rayon::prelude::*;
-use ridge_basis_basis::{Bias, Family, Joined};
-use ridge_basis_ridge::{Banded, Component, Patches, System};
+use ridge_basis_basis::{Family, Joined};
+use ridge_basis_ridge::{Band, Component, Patches};
 
 use crate::error::Error;
 
@@ -44,18 +43,19 @@ impl Average {
         };
         let design = |(index, member): (usize, &Member)| {
             (first_like(member) == index)
-                .then(|| Banded::new(&self.patches, &*member.basis, Bias::Free, None))
+                .then(|| Band::new(Arc::clone(&self.patches), Arc::clone(&member.basis)))
         };
-        let systems: Vec<_> = self.members.par_iter().enumerate().map(design).collect();
-        let solve = |member: &Member| -> Result<_, Error> {
-            let system =
-                systems[first_like(member)].as_ref().expect("made above").rescaled(aview1(&member.gains));
-            let solution = system.solve(1.0)?;
+        let designs: Vec<_> = self.members.par_iter().enumerate().map(design).collect();
+        self.solve_on(self.members.iter().filter_map(|member| designs[first_like(member)].clone()).collect())
+    }
+
+    /// The same, given each member's equations.
+    pub(super) fn solve_on(&self, bands: Vec<Arc<Band>>) -> Result<(Vec<Component<Family>>, f64), Error> {
+        let solve = |(member, band): (&Member, Arc<Band>)| -> Result<_, Error> {
+            let solution = band.untrimmed().solve(&member.gains)?;
             let gamma = member.share * (solution.terms.gamma + 1.0);
-            let (posterior, noise_sd) = (
-                system.posterior(solution, member.noise_sd, 0.0)?,
-                member.noise_sd * self.patches.frame().unit,
-            );
+            let (posterior, noise_sd) =
+                (solution.posterior(member.noise_sd)?, member.noise_sd * self.patches.frame().unit);
             Ok((
                 Component {
                     share: member.share,
@@ -67,7 +67,7 @@ impl Average {
             ))
         };
         let (components, gammas): (Vec<_>, Vec<f64>) =
-            self.members.par_iter().map(solve).collect::<Result<Vec<_>, _>>()?.into_iter().unzip();
+            self.members.par_iter().zip(bands).map(solve).collect::<Result<Vec<_>, _>>()?.into_iter().unzip();
         Ok((components, gammas.iter().sum()))
     }
 }
@@ -75,7 +75,7 @@ impl Average {
 /// A model that competes for a share of the average.
 #[derive(Debug, Clone)]
 pub(super) struct Candidate {
-    pub(super) basis: Arc<Joined>,
+    pub(super) band: Arc<Band>,
     /// See [`Member::gains`].
     pub(super) gains: Vec<f64>,
     pub(super) noise_sd: f64,

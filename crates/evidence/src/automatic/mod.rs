@@ -5,9 +5,11 @@
 //! recording, `glimpse` says where the search should start.
 
 mod beyond;
+mod carriers;
 mod condense;
 pub(crate) mod constants;
 mod draft;
+mod finals;
 mod findings;
 mod glimpse;
 mod hypothesis;
@@ -17,6 +19,7 @@ mod periodogram;
 mod problem;
 mod race;
 mod residuals;
+mod rivals;
 mod sampling;
 mod scout;
 mod search;
@@ -31,7 +34,7 @@ pub use member::{Average, Member};
 use ridge_basis_basis::{Family, Joined, Span, Warp};
 use ridge_basis_ridge::{Data, Frame, Mixture, Patches, Sorted, Unseen};
 
-use self::hypothesis::{Setting, Warped, first_verdict};
+use self::hypothesis::{Setting, Warped, first_verdict, open_levels};
 use self::sampling::Sampling;
 use self::settle::Settled;
 use crate::error::{Error, positive};
@@ -87,16 +90,19 @@ pub fn fit(
         Readings { rows, ordered: true, has_error_bars: data.has_own_errors(), known_sd, resolution, first };
     let warps = request.warp().map_or_else(|| warps(rows.x), |warp| vec![warp]);
     let setting = Setting {
+        levels: open_levels(request, &readings),
         readings,
         request,
         periods,
         sampling,
         warps: warps.into_iter().map(|warp| Warped { warp, x: OnceLock::new() }).collect(),
+        planner: Default::default(),
     };
-    let Settled { hypothesis, noise, problem, average, findings, log_evidence, .. } =
-        search::search(&setting, glimpse::outset(&setting))?;
+    let Settled { hypothesis, noise, problem, average, bands, findings, log_evidence, .. } =
+        // From outside the pool, every hand-over to its threads would put this one to sleep.
+        rayon::scope(|_| finals::finals(search::search(&setting, glimpse::outset(&setting))?, false))?;
 
-    let (components, gamma) = average.solve()?;
+    let (components, gamma) = average.solve_on(bands)?;
     let noise_sd =
         average.members.iter().map(|member| member.share * member.noise_sd.powi(2)).sum::<f64>().sqrt()
             * problem.ground.frame.unit;

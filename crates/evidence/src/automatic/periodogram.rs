@@ -3,6 +3,7 @@
 //! They are only proposals. The evidence decides.
 
 use std::f64::consts::{LN_2, PI};
+use std::sync::Mutex;
 
 use realfft::RealFftPlanner;
 use ridge_basis_ridge::{Frame, Panel, Rows, TERMS};
@@ -26,6 +27,9 @@ const PRESENT: f64 = 7.0;
 /// The search tries two of those that are new, and a sharp cycle has several harmonics among them.
 const MOST_PROPOSALS: usize = 8;
 
+/// Planning a transform takes longer than running it, so a fit keeps its plans.
+pub(super) type Planner = Mutex<RealFftPlanner<f64>>;
+
 struct Periodogram {
     power: Vec<f64>,
     /// The background, at some places.
@@ -35,11 +39,11 @@ struct Periodogram {
 }
 
 /// The periods that the rows may hold, strongest first. They are binned on at most `cells` even steps.
-pub(super) fn proposals(rows: Rows, frame: Frame, cells: usize) -> Vec<f64> {
+pub(super) fn proposals(rows: Rows, frame: Frame, cells: usize, planner: &Planner) -> Vec<f64> {
     if rows.count() <= TERMS || cells < TERMS || rows.span().length() == 0.0 {
         return Vec::new();
     }
-    let periodogram = Periodogram::new(&binned(rows, frame, cells));
+    let periodogram = Periodogram::new(&binned(rows, frame, cells), planner);
     let Periodogram { power, per_repeat, .. } = &periodogram;
     let (first, reach) = ((FEWEST_REPEATS * per_repeat).ceil() as usize, (1.5 * per_repeat) as usize);
     // The largest of n exponential numbers is about ln n.
@@ -125,9 +129,9 @@ fn binned(rows: Rows, frame: Frame, cells: usize) -> Vec<f64> {
 }
 
 impl Periodogram {
-    fn new(values: &[f64]) -> Self {
+    fn new(values: &[f64], planner: &Planner) -> Self {
         let size = (values.len() * if values.len() < 1 << 13 { 4 } else { 2 } - 2).next_power_of_two();
-        let transform = RealFftPlanner::new().plan_fft_forward(size);
+        let transform = planner.lock().expect("planning does not panic").plan_fft_forward(size);
         let (mut input, mut spectrum) = (transform.make_input_vec(), transform.make_output_vec());
         input[..values.len()].copy_from_slice(values);
         transform.process(&mut input, &mut spectrum).expect("the buffers are the transform's own");

@@ -1,8 +1,8 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use ridge_basis_basis::{Basis, Bias, Bump, Rung, Span};
-use ridge_basis_ridge::{Banded, Frame, Patches, Terms, Units};
+use ridge_basis_basis::{Basis, Bump, Joined, Rung, Span};
+use ridge_basis_ridge::{Band, Frame, Patches, Terms, Units, first_where};
 
 use super::condense::condense;
 use super::constants::{GAINS_TO_COME, ROWS_ABOVE_NOISE, SURPRISE, TOLERANT_ROWS};
@@ -12,6 +12,12 @@ use crate::tune::choice::log_evidence;
 
 /// Gaussians go on for so many widths beyond the rows that they serve.
 const MARGIN: f64 = 2.0;
+/// Fewer functions than this all overlap, whether they are trimmed or not.
+const FEWEST_TRIMMED: usize = 50;
+/// A Gaussian is cut off where it is this many times smaller than the rows could see, as its weight may yet grow,
+/// and no nearer than so many widths, where it has fallen to a two-hundredth.
+const TRIM_MARGIN: f64 = 15.0;
+const LEAST_REACH: f64 = 2.3;
 
 /// What a tolerance on the log evidence of so many rows is multiplied by.
 pub(super) fn slack(rows: usize) -> f64 {
@@ -41,6 +47,12 @@ pub(super) struct Problem {
     pub(super) event_spacing: f64,
     /// The noise variance that would explain the steps between neighbours. The true one is no more.
     pub(super) jitter: f64,
+    /// The patches that are longer than a point.
+    stretches: Vec<Span>,
+    /// The longest distance from one equation to the next, or to an end.
+    widest_gap: f64,
+    /// How many times more clearly than a typical row any can show a jump, by its weight or its neighbours.
+    sharpness: f64,
     known_variance: Option<f64>,
     least_variance: f64,
     /// What takes the log evidence of the equations to that of the rows.
@@ -72,7 +84,12 @@ impl Problem {
         let nodes_per_row = patches.nodes().len() as f64 / patches.rows() as f64;
         let length_of = |rows: f64| spacing * (rows * nodes_per_row).max(1.0);
         let fewest_rows = working.rows_per_event.max(working.correlation.map_or(1.0, |_| ROWS_ABOVE_NOISE));
+        let heaviest = working.root_weights.as_deref().map_or(1.0, |weights| Span::of_slice(weights).high);
+        let spans = patches.list().iter().map(|patch| patch.span);
         Self {
+            stretches: spans.filter(|span| span.length() > 0.0).collect(),
+            widest_gap: gaps(ground.span, patches.nodes()).map(Span::length).fold(0.0, f64::max),
+            sharpness: heaviest * working.correlation.map_or(1.0, |own| (1.0 - own.share).sqrt().recip()),
             spacing,
             narrowest: narrowest(&patches, length_of(fewest_rows), fewest_rows),
             event_spacing: length_of(working.rows_per_event),
@@ -100,9 +117,26 @@ impl Problem {
         GAINS_TO_COME * gain.abs() + SURPRISE * self.slack()
     }
 
-    /// The system of a basis, with every weight's prior as wide as the noise.
-    pub(super) fn system(&self, basis: &dyn Basis) -> Banded {
-        Banded::new(&self.patches, basis, Bias::Free, None)
+    /// Its equations on a basis.
+    pub(super) fn band(&self, basis: Joined) -> Arc<Band> {
+        Band::new(Arc::clone(&self.patches), Arc::new(basis))
+    }
+
+    /// The same for weights of about these `gains`, with each Gaussian cut off where the rows could not see it. The
+    /// work goes as the square of their reach.
+    pub(super) fn trimmed_band(&self, basis: Joined, gains: &[f64]) -> Arc<Band> {
+        if basis.count() < FEWEST_TRIMMED {
+            return self.band(basis);
+        }
+        let (basis, rows_a_unit) = (Arc::new(basis), self.freedom() / self.ground.span.length());
+        let support = |function: usize| {
+            let whole = basis.support(function);
+            let width = whole.length() / (2.0 * Bump::REACH);
+            let visibility = gains[function] * self.sharpness * (rows_a_unit * width).max(1.0).sqrt();
+            let reach = (TRIM_MARGIN * visibility).ln().max(LEAST_REACH.powi(2)).sqrt();
+            if reach < Bump::REACH { Span::around(whole.at(0.5), reach * width) } else { whole }
+        };
+        Band::trimmed(Arc::clone(&self.patches), Arc::clone(&basis), support)
     }
 
     /// The log evidence of the rows, given a system's terms at λ = 1.
@@ -121,18 +155,20 @@ impl Problem {
         self.known_variance.unwrap_or((energy / freedom).max(self.least_variance)).sqrt()
     }
 
-    /// Whether doubles can place a function of this scale on `span`, and the patches' polynomials follow it.
-    pub(super) fn resolves(&self, Bump { centre, width }: Bump, span: Span) -> bool {
-        let near = &self.patches.list()[self.patches.touching(span)];
+    /// Whether doubles can place a Gaussian, and the patches' polynomials follow it.
+    pub(super) fn resolves(&self, bump @ Bump { centre, width }: Bump) -> bool {
         // Far from the centre there is only a faint tail to hold.
         let holds =
-            |span: Span| span.length() <= 3.0 * width + (span.low - centre).max(centre - span.high).max(0.0);
-        width > (1e-13 * centre.abs()).max(1e-300) && near.iter().all(|patch| holds(patch.span))
+            |span: &Span| span.length() <= 3.0 * width + (span.low - centre).max(centre - span.high).max(0.0);
+        let Span { low, high } = bump.support();
+        let later = &self.stretches[self.stretches.partition_point(|span| span.high < low)..];
+        width > (1e-13 * centre.abs()).max(1e-300)
+            && later.iter().take_while(|span| span.low <= high).all(holds)
     }
 
     /// The length of the longest patch.
     pub(super) fn longest_patch(&self) -> f64 {
-        self.patches.list().iter().map(|patch| patch.span.length()).fold(0.0, f64::max)
+        self.stretches.iter().map(|span| span.length()).fold(0.0, f64::max)
     }
 
     /// A grid of places for Gaussians, with one at the middle of the data.
@@ -144,11 +180,21 @@ impl Problem {
     pub(super) fn places_on_patches(&self, grid: &Rung, lengths: RangeInclusive<f64>) -> Vec<i64> {
         let (mut places, margin) = (Vec::new(), MARGIN * grid.width());
         for patch in self.patches.list().iter().filter(|patch| lengths.contains(&patch.span.length())) {
-            let [first, last] =
-                [patch.span.low - margin, patch.span.high + margin].map(|x| grid.place_at(x).round() as i64);
+            let [first, last] = [patch.span.low - margin, patch.span.high + margin].map(|x| grid.nearest(x));
             places.extend(places.last().map_or(first, |taken: &i64| first.max(taken + 1))..=last);
         }
-        places.retain(|&place| self.resolves(grid.bump(place), grid.bump(place).support()));
+        places.retain(|&place| self.resolves(grid.bump(place)));
+        places
+    }
+
+    /// The places of `grid` that are nearest to some equation.
+    pub(super) fn places_at_nodes(&self, grid: &Rung) -> Vec<i64> {
+        let (mut places, mut nodes, mut stride) = (Vec::new(), self.patches.nodes(), 1);
+        while let Some(place) = nodes.first().map(|&x| grid.nearest(x)) {
+            places.push(place);
+            stride = first_where(nodes, stride, |&x| grid.nearest(x) > place);
+            nodes = &nodes[stride..];
+        }
         places
     }
 
@@ -161,20 +207,21 @@ impl Problem {
         let width = grid.width();
         let last = (grid.place_at(self.ground.span.high + MARGIN * width) + 1e-3) as i64;
         let (mut places, mut first) = (Vec::new(), -last);
-        // Rows that were set aside may leave a gap at an end.
-        let nodes = self.patches.nodes();
-        let gaps = nodes.windows(2).map(|pair| [pair[0], pair[1]]);
-        let gaps = [[self.ground.span.low, nodes[0]]]
-            .into_iter()
-            .chain(gaps)
-            .chain([[nodes[nodes.len() - 1], self.ground.span.high]]);
-        for [from, to] in gaps.filter(|[from, to]| to - from > GAP * width) {
-            places.extend(first..=grid.place_at(from + CLEAR * width).round() as i64);
-            first = grid.place_at(to - CLEAR * width).round() as i64;
+        if self.widest_gap > GAP * width {
+            for gap in gaps(self.ground.span, self.patches.nodes()).filter(|gap| gap.length() > GAP * width) {
+                places.extend(first..=grid.nearest(gap.low + CLEAR * width));
+                first = grid.nearest(gap.high - CLEAR * width);
+            }
         }
         places.extend(first..=last);
         places
     }
+}
+
+/// What lies between the `nodes`. Rows that were set aside may leave a gap at an end of the `span` too.
+fn gaps(span: Span, nodes: &[f64]) -> impl Iterator<Item = Span> {
+    let ends = nodes.iter().copied().chain([span.high]);
+    [span.low].into_iter().chain(nodes.iter().copied()).zip(ends).map(|(low, high)| Span { low, high })
 }
 
 /// The narrowest lone width on `patches`: the `usual` one, or that of so many `rows` where they are single

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::constants::{
-    LAST_ROUND, NEGLIGIBLE_WEIGHT, ROUNDS, ROUNDS_AFTER_GROWTH, ROUNDS_BEFORE_VARYING, SCOUTED, SIMPLE,
-    STEPS_A_ROUND,
+    DEAR, LAST_ROUND, NEGLIGIBLE_WEIGHT, NOISE_ROUNDS, ROUNDS, ROUNDS_AFTER_GROWTH, ROUNDS_BEFORE_VARYING,
+    SCOUTED, SIMPLE, STEPS_A_ROUND,
 };
 use super::draft::{Draft, Round, joined};
 use super::problem::Problem;
@@ -23,13 +23,13 @@ pub(super) struct Marks {
 /// A draft, and how far it has come.
 pub(super) struct Runner {
     pub(super) draft: Draft,
+    /// Whether its trend is one width, and no ladder.
+    pub(super) is_single: bool,
     round: Option<Round>,
     /// The round after which it stops, unless it grows or the noise changes.
     last: usize,
     /// What its last round added to its log weight.
     gain: f64,
-    /// Whether it has been beaten for good.
-    pub(super) is_out: bool,
 }
 
 impl Runner {
@@ -39,6 +39,10 @@ impl Runner {
 
     pub(super) fn log_weight(&self) -> f64 {
         self.round().candidate.log_weight
+    }
+
+    fn size(&self) -> usize {
+        self.round().candidate.gains.len()
     }
 
     /// The most that its log weight is likely to reach.
@@ -52,7 +56,7 @@ impl Runner {
     }
 
     fn run(&mut self, problem: &Problem, count: usize) -> Result<(), Error> {
-        if count > self.last || self.is_out {
+        if count > self.last {
             return Ok(());
         }
         // The last round's posterior is large, and goes before the next is made.
@@ -78,50 +82,60 @@ pub(super) fn race(
     Marks { taught, bar }: Marks,
 ) -> Result<Vec<Runner>, Error> {
     let mut runners: Vec<_> = drafts
-        .map(|draft| Runner { draft, round: None, last: ROUNDS, gain: f64::INFINITY, is_out: false })
+        .enumerate()
+        .map(|(index, draft)| Runner {
+            draft,
+            is_single: index == 0,
+            round: None,
+            last: ROUNDS,
+            gain: f64::INFINITY,
+        })
         .collect();
     let (mut count, mut noise_rounds) = (0, 0);
-    while runners.iter().any(|runner| count < runner.last && !runner.is_out) {
+    while runners.iter().any(|runner| count < runner.last) {
         count += 1;
         runners.par_iter_mut().with_max_len(1).try_for_each(|runner| runner.run(problem, count))?;
-        // One width keeps its place at the head, beaten or not.
-        let top = best_of(&runners).log_weight();
-        let (mut ladders, single) = (runners.split_off(1), &mut runners[0]);
-        single.is_out |= single.is_beaten(top, problem);
-        ladders.retain(|ladder| !ladder.is_beaten(top, problem));
-        runners.append(&mut ladders);
-        if noise_rounds > 1 && runners.iter().all(|runner| runner.is_out || runner.hope(problem) < bar) {
+        drop_beaten(&mut runners, problem);
+        if noise_rounds > 1 && runners.iter().all(|runner| runner.hope(problem) < bar) {
             break;
         }
 
         let best = best_of(&runners);
-        let is_growing = best.round().revision == Revision::Grown && count < ROUNDS_BEFORE_VARYING;
+        // What the ladders have yet to follow would be taken for noise.
+        let has_grown = |runner: &Runner| runner.round().revision == Revision::Grown;
+        let all_have =
+            runners.len() > 1 && runners.iter().all(|runner| runner.is_single || has_grown(runner));
+        let is_growing = (has_grown(best) || all_have) && count < ROUNDS_BEFORE_VARYING;
         let has_learnt =
-            noise_rounds > ROUNDS || (noise_rounds > 0 && best.gain.abs() < SCOUTED * problem.slack());
+            noise_rounds == NOISE_ROUNDS || (noise_rounds > 0 && best.gain.abs() < SCOUTED * problem.slack());
         let is_known = taught.is_some_and(|taught| best.log_weight() < taught + SIMPLE * problem.slack());
         if is_growing || has_learnt || (is_known && noise_rounds == 0) || count == LAST_ROUND {
             continue;
         }
         noise_rounds += 1;
-        if noise.update(&best.round().at_rows(noise.working().x), true) {
+        if noise.update(&best.round().at_rows(noise, problem)?, true) {
             *problem = Problem::new(noise, problem.ground, &joined(&best.draft.terms[1..])?);
             for runner in runners.iter_mut() {
-                runner.draft.unbuild();
+                runner.draft.band = None;
                 runner.last = runner.last.max(count + 1);
             }
         } else if best.last <= count {
-            noise_rounds = ROUNDS + 1;
+            noise_rounds = NOISE_ROUNDS;
         }
     }
     Ok(runners)
 }
 
+/// Drops those that can earn no share of the average, and dear ladders that are behind one of half their size.
+fn drop_beaten(runners: &mut Vec<Runner>, problem: &Problem) {
+    let (top, ladders) = (best_of(runners).log_weight(), runners.iter().filter(|runner| !runner.is_single));
+    let leader = ladders.max_by(|a, b| a.log_weight().total_cmp(&b.log_weight()));
+    let most = leader.map_or(usize::MAX, |leader| DEAR.max(2 * leader.size()));
+    runners.retain(|runner| !runner.is_beaten(top, problem) && (runner.is_single || runner.size() <= most));
+}
+
 pub(super) fn best_of(runners: &[Runner]) -> &Runner {
-    runners
-        .iter()
-        .filter(|runner| !runner.is_out)
-        .max_by(|a, b| a.log_weight().total_cmp(&b.log_weight()))
-        .expect("the best is never beaten")
+    runners.iter().max_by(|a, b| a.log_weight().total_cmp(&b.log_weight())).expect("the best is never beaten")
 }
 
 /// A ladder's evidence is approximate, and no model is the truth. So its log odds are divided by √N, the

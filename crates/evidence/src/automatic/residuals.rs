@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use ridge_basis_basis::{Bump, Span};
-use ridge_basis_ridge::{FittedEquations, Patch};
+use ridge_basis_basis::{Basis, Rung, Span};
+use ridge_basis_ridge::{Across, FittedEquations};
 
 use super::constants::TRIED_WIDTHS;
 use super::problem::Problem;
@@ -12,6 +12,8 @@ use super::problem::Problem;
 const NEIGHBOURS: usize = 20;
 /// The least of an equation that is taken to be unexplained.
 const LEAST_FREEDOM: f64 = 0.05;
+/// So many neighbouring Gaussians are tried together: with the target, they fill a vector.
+const TOGETHER: usize = 7;
 
 /// How a posterior meets the equations.
 pub(super) struct Residuals<'a> {
@@ -24,7 +26,14 @@ pub(super) struct Residuals<'a> {
     jitter: Vec<f64>,
 }
 
-/// A function that is not in the model, fitted alone to the residuals.
+/// The quality and the sparsity (PRML 7.98, 7.99) of `N` functions that are not in the model, over some equations.
+#[derive(Clone, Copy)]
+pub(super) struct Factors<const N: usize> {
+    pub(super) quality: [f64; N],
+    pub(super) sparsity: [f64; N],
+}
+
+/// One such function, fitted alone to the residuals.
 pub(super) struct Trial {
     pub(super) equations: Range<usize>,
     /// Its weight.
@@ -33,50 +42,16 @@ pub(super) struct Trial {
     pub(super) variance: f64,
 }
 
-/// What a wave would do with the residuals on a short stretch of x.
-#[derive(Clone, Copy)]
-struct Cell {
-    x: f64,
-    equation: usize,
-    quality: f64,
-    sparsity: f64,
-}
+impl<const N: usize> Factors<N> {
+    pub(super) const NONE: Self = Self { quality: [0.0; N], sparsity: [0.0; N] };
 
-/// A wave laid over the residuals, so that slow envelopes can be tried on it without a pass over the rows.
-pub(super) struct Carrier<'a> {
-    fit: &'a Residuals<'a>,
-    cells: Vec<Cell>,
-}
-
-impl Carrier<'_> {
-    /// What the wave times a Gaussian would do.
-    pub(super) fn try_out(&self, envelope: Bump) -> Option<Trial> {
-        let Span { low, high } = Span::around(envelope.centre, TRIED_WIDTHS * envelope.width);
-        let before = |x: f64| self.cells.partition_point(|cell| cell.x < x);
-        let (cells, mut quality, mut sparsity) = (&self.cells[before(low)..before(high)], 0.0, 0.0);
-        for cell in cells {
-            let height = envelope.derivative(0, cell.x);
-            quality += height * cell.quality;
-            sparsity += height * height * cell.sparsity;
+    /// Takes in those of other equations, on which the functions are `height` times as large.
+    #[inline]
+    pub(super) fn add(&mut self, other: &Self, height: f64) {
+        for k in 0..N {
+            self.quality[k] += height * other.quality[k];
+            self.sparsity[k] += height * height * other.sparsity[k];
         }
-        self.fit.trial(cells.first()?.equation..cells.last()?.equation + 1, quality, sparsity)
-    }
-
-    /// The same on cells up to this long.
-    pub(super) fn coarsen(&mut self, length: f64) {
-        let mut start = f64::NEG_INFINITY;
-        self.cells.dedup_by(|next, cell| {
-            start = if cell.x - start > length { cell.x } else { start };
-            let is_near = next.x - start < length;
-            if is_near {
-                cell.sparsity += next.sparsity;
-                cell.quality += next.quality;
-                cell.x += (next.x - cell.x) * next.sparsity / cell.sparsity.max(f64::MIN_POSITIVE);
-            } else {
-                start = next.x;
-            }
-            is_near
-        });
     }
 }
 
@@ -89,61 +64,85 @@ impl Trial {
 
 impl<'a> Residuals<'a> {
     pub(super) fn new(problem: &'a Problem, fitted: FittedEquations, noise_sd: f64) -> Self {
-        let mut jitter = vec![0.0];
-        for pair in fitted.residuals.windows(2) {
-            jitter.push(jitter[jitter.len() - 1] + (pair[1] - pair[0]).powi(2) / 2.0);
-        }
+        let mut total = 0.0;
+        let sums = fitted.residuals.windows(2).map(|pair| {
+            total += (pair[1] - pair[0]).powi(2) / 2.0;
+            total
+        });
+        let jitter = [0.0].into_iter().chain(sums).collect();
         let mut constant = vec![1.0; fitted.residuals.len()];
         problem.patches.mix(0..problem.patches.list().len(), &mut constant, &mut 0.0);
         Self { problem, fitted, noise_variance: noise_sd * noise_sd, constant, jitter }
     }
 
-    /// What a function that lives on `span` would do, by its quality and sparsity (PRML 7.98, 7.99).
-    /// `values` fills in its value at some points, and `column` is scratch.
-    pub(super) fn try_out(
-        &self,
-        span: Span,
-        column: &mut Vec<f64>,
-        values: impl FnOnce(&[f64], &mut [f64]),
-    ) -> Option<Trial> {
-        let patches = &self.problem.patches;
-        let near = patches.touching(span);
-        let equations = patches.equations(near.clone());
-        if equations.len() < 3 {
-            return None;
+    /// What a function would do that has these `values` at all the nodes.
+    pub(super) fn try_out(&self, mut values: Vec<f64>) -> Option<Trial> {
+        let (patches, mut factors) = (&self.problem.patches, Factors::<1>::NONE);
+        patches.mix(0..patches.list().len(), &mut values, &mut 0.0);
+        self.gather(&mut factors, 0..values.len(), values.chunks_exact(1));
+        self.trials(0..values.len(), &factors).next()?
+    }
+
+    /// What each Gaussian of a rung would do, by its place.
+    pub(super) fn try_rung(&self, rung: &Rung) -> Vec<(i64, Trial)> {
+        let (patches, mut across, mut states) = (&self.problem.patches, Across::new(rung), Vec::new());
+        let (mut trials, mut first, mut near) = (Vec::with_capacity(rung.count()), 0, 0..0);
+        let runs = rung.places().chunk_by(|a, b| b - a < TOGETHER as i64);
+        for group in runs.flat_map(|run| run.chunks(TOGETHER)) {
+            let mut own = [const { 0..0 }; TOGETHER];
+            for (own, &place) in own.iter_mut().zip(group) {
+                near = patches.touching_near(
+                    Span::around(rung.bump(place).centre, TRIED_WIDTHS * rung.width()),
+                    near.clone(),
+                );
+                *own = near.clone();
+            }
+            let (places, mut factors): ([_; TOGETHER], _) =
+                (std::array::from_fn(|k| first + k + 1), Factors::<{ TOGETHER + 1 }>::NONE);
+            states.clear();
+            for run in patches.runs(own[0].start..near.end) {
+                let rows = across.equations(patches, run.clone(), &places[..group.len()], &mut states).rows();
+                self.gather(&mut factors, patches.equations(run), rows);
+            }
+            for (k, (&place, own)) in group.iter().zip(own).enumerate() {
+                let equations = patches.equations(own);
+                let trial = (equations.len() >= 3)
+                    .then(|| self.trial(equations, factors.quality[k], factors.sparsity[k]));
+                trials.extend(trial.flatten().map(|trial| (place, trial)));
+            }
+            first += group.len();
         }
-        column.resize(equations.len(), 0.0);
-        values(&patches.nodes()[equations.clone()], column);
-        patches.mix(near, column, &mut 0.0);
-        let (quality, sparsity) = self.quality_and_sparsity(equations.clone(), column);
-        self.trial(equations, quality, sparsity)
+        trials
     }
 
-    /// Lays a wave over the residuals. `values` fills in its value at some points.
-    pub(super) fn carrier(&self, values: impl FnOnce(&[f64], &mut [f64])) -> Carrier<'_> {
-        let patches = &self.problem.patches;
-        let mut column = vec![0.0; patches.nodes().len()];
-        values(patches.nodes(), &mut column);
-        patches.mix(0..patches.list().len(), &mut column, &mut 0.0);
-        let cell = |patch: &Patch| {
-            let own = patch.equations.clone();
-            let (quality, sparsity) = self.quality_and_sparsity(own.clone(), &column[own]);
-            Cell { x: patch.span.at(0.5), equation: patch.equations.start, quality, sparsity }
-        };
-        Carrier { fit: self, cells: patches.list().iter().map(cell).collect() }
-    }
-
-    /// Those of a function with these `entries` in some equations.
+    /// Adds to `factors` what some equations give, in which the functions have the leading entries of `rows`.
     #[inline]
-    fn quality_and_sparsity(&self, equations: Range<usize>, entries: &[f64]) -> (f64, f64) {
-        let (mut quality, mut sparsity) = (0.0, 0.0);
+    pub(super) fn gather<'r, const N: usize>(
+        &self,
+        factors: &mut Factors<N>,
+        equations: Range<usize>,
+        rows: impl Iterator<Item = &'r [f64]>,
+    ) {
         let (residuals, leverages) =
             (&self.fitted.residuals[equations.clone()], &self.fitted.leverages[equations]);
-        for ((entry, residual), leverage) in entries.iter().zip(residuals).zip(leverages) {
-            quality += entry * residual;
-            sparsity += entry * entry * (1.0 - leverage).max(LEAST_FREEDOM);
+        let mut sums = *factors;
+        for ((residual, leverage), row) in residuals.iter().zip(leverages).zip(rows) {
+            let (row, freedom) = (&row[..N], (1.0 - leverage).max(LEAST_FREEDOM));
+            for (k, entry) in row.iter().enumerate() {
+                sums.quality[k] += entry * residual;
+                sums.sparsity[k] += entry * entry * freedom;
+            }
         }
-        (quality, sparsity)
+        *factors = sums;
+    }
+
+    /// What each of some functions that live on the same equations would do.
+    pub(super) fn trials<const N: usize>(
+        &self,
+        equations: Range<usize>,
+        factors: &Factors<N>,
+    ) -> impl Iterator<Item = Option<Trial>> {
+        (0..N).map(move |k| self.trial(equations.clone(), factors.quality[k], factors.sparsity[k]))
     }
 
     fn trial(&self, equations: Range<usize>, quality: f64, sparsity: f64) -> Option<Trial> {
@@ -163,11 +162,11 @@ impl<'a> Residuals<'a> {
         self.noise_variance.max((self.jitter[last] - self.jitter[first]) / (last - first) as f64)
     }
 
-    /// The variance of the curve at the rows nearest to `x`.
-    pub(super) fn curve_variance(&self, x: f64) -> f64 {
+    /// The variance of the curve at the rows nearest to `x`. The search starts from the patches `near`, and moves them.
+    pub(super) fn curve_variance(&self, x: f64, near: &mut Range<usize>) -> f64 {
         let patches = &self.problem.patches;
-        let nearest = patches.touching(Span::around(x, 0.0)).start.min(patches.list().len() - 1);
-        let equations = patches.list()[nearest].equations.clone();
+        *near = patches.touching_near(Span::around(x, 0.0), near.clone());
+        let equations = patches.list()[near.start.min(patches.list().len() - 1)].equations.clone();
         let weight: f64 = self.constant[equations.clone()].iter().map(|entry| entry * entry).sum();
         self.fitted.leverages[equations].iter().sum::<f64>() * self.noise_variance / weight
     }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::constants::{LEFT_OUT, MOST_MEMBERS, SIMPLE, SINGLES_BY_ROWS};
+use ridge_basis_ridge::Band;
+
+use super::constants::{LEFT_OUT, MOST_MEMBERS, PER_OCTAVE, SIMPLE, SINGLES_BY_ROWS};
 use super::draft::Draft;
 use super::findings::Findings;
 use super::hypothesis::Hypothesis;
@@ -11,8 +13,7 @@ use super::problem::Problem;
 use super::race::{Marks, Runner, best_of, race, tempering};
 use super::scout::Scouted;
 use super::terms::ladder::Ladder;
-use super::terms::one_width::OneWidth;
-use super::widths::Widths;
+use super::widths::{Best, Scope, Widths};
 use crate::error::Error;
 use crate::noise::stack::NoiseStack;
 use crate::noise::varying::Varying;
@@ -23,6 +24,10 @@ pub(super) struct Settled<'a> {
     pub(super) noise: NoiseStack<'a>,
     pub(super) problem: Problem,
     pub(super) average: Average,
+    /// The equations of each of its members.
+    pub(super) bands: Vec<Arc<Band>>,
+    /// The single width of the first look.
+    pub(super) best: Best,
     pub(super) findings: Findings,
     pub(super) log_evidence: f64,
     /// What its ladders, and the noise that they let vary, gained over the first look.
@@ -33,38 +38,57 @@ pub(super) struct Settled<'a> {
 impl<'a> Settled<'a> {
     /// It stops early once its log weight cannot reach the `bar`.
     pub(super) fn new(scouted: Scouted<'a>, has_ladders: bool, bar: f64) -> Result<Self, Error> {
-        let Scouted { hypothesis, mut noise, mut problem, trend, others, round, fitted, is_steady, ln_prior } =
-            scouted;
+        let Scouted {
+            hypothesis,
+            mut noise,
+            mut problem,
+            best,
+            trend,
+            draft,
+            fitted,
+            first_look,
+            is_steady,
+            ln_prior,
+            ..
+        } = scouted;
         let is_steady =
             is_steady && !hypothesis.is_varying && !Varying::is_shown_by(&fitted.on(noise.working(), true));
+        let (noise_sd, ground) = (fitted.noise_sd / problem.ground.frame.unit, problem.ground);
         drop(fitted);
-        let (noise_sd, ground) = (round.candidate.noise_sd, problem.ground);
         let ladders = if ground.has_trend && has_ladders {
             Ladder::starts(&problem, &trend, noise_sd)
         } else {
             Vec::new()
         };
-        let ladders = ladders.into_iter().map(|ladder| Draft::new(ladder, &others, noise_sd));
-        let drafts = [Draft::new(trend.clone(), &others, noise_sd)].into_iter().chain(ladders);
-        let marks = Marks { taught: is_steady.then_some(round.candidate.log_weight), bar: bar - ln_prior };
+        let ladders: Vec<_> =
+            ladders.into_iter().map(|ladder| Draft::new(ladder, &draft.terms[1..], noise_sd)).collect();
+        let drafts = [draft].into_iter().chain(ladders);
+        let marks = Marks { taught: is_steady.then_some(first_look), bar: bar - ln_prior };
         let runners = race(drafts, &mut noise, &mut problem, marks)?;
 
-        let singles = singles(&runners, &problem, &trend)?;
-        let ladders: Vec<_> = runners[1..].iter().map(|runner| runner.round().candidate.clone()).collect();
+        let singles = singles(&runners[0], &problem, best)?;
+        let ladders: Vec<_> = runners
+            .iter()
+            .filter(|runner| !runner.is_single)
+            .map(|runner| runner.round().candidate.clone())
+            .collect();
         let log_evidence = ladders.iter().map(|ladder| ladder.log_weight).fold(log_total(&singles), f64::max);
         let mut findings = Findings::default();
         best_of(&runners).draft.terms.iter().for_each(|term| term.report(ground.frame.unit, &mut findings));
         findings.periods.sort_by(|a, b| b.size.total_cmp(&a.size));
-        let average =
-            Average { patches: Arc::clone(&problem.patches), members: members(singles, ladders, &problem)? };
+        drop(runners);
+        let (members, bands) = members(singles, ladders, &problem)?.into_iter().unzip();
+        let average = Average { patches: Arc::clone(&problem.patches), members };
         Ok(Self {
             hypothesis,
             noise,
             problem,
             average,
+            bands,
+            best,
             findings,
             log_evidence,
-            detail: log_evidence - round.candidate.log_weight,
+            detail: log_evidence - first_look,
             ln_prior,
         })
     }
@@ -79,16 +103,17 @@ impl<'a> Settled<'a> {
     }
 }
 
-/// The models of one width: the grid about `trend`, the first runner alone if no more would be kept, or none.
-fn singles(runners: &[Runner], problem: &Problem, trend: &OneWidth) -> Result<Vec<Candidate>, Error> {
-    let (single, wanted) = (&runners[0], SINGLES_BY_ROWS / problem.patches.rows());
-    if single.is_out {
+/// The models of one width: the grid about the `best`, the first runner alone if no more would be kept, or none.
+fn singles(single: &Runner, problem: &Problem, best: Best) -> Result<Vec<Candidate>, Error> {
+    let wanted = SINGLES_BY_ROWS / problem.patches.rows();
+    if !single.is_single {
         return Ok(Vec::new());
     }
-    if wanted == 0 {
+    if wanted <= 1 {
         return Ok(vec![single.round().candidate.clone()]);
     }
-    let mut widths = Widths::explore(problem, &single.draft.terms[1..], single.draft.noise_sd, Some(trend))?;
+    let scope = Scope::Near(best, PER_OCTAVE);
+    let mut widths = Widths::explore(problem, &single.draft.terms[1..], single.draft.noise_sd, scope)?;
     widths.refine(true);
     Ok(thinned(widths.candidates(single.round().others_cost), wanted))
 }
@@ -108,12 +133,12 @@ fn thinned(candidates: Vec<Candidate>, most: usize) -> Vec<Candidate> {
     candidates.into_iter().filter_map(draw).collect()
 }
 
-/// The models that share the average.
+/// The models that share the average, each with its equations.
 fn members(
     singles: Vec<Candidate>,
     mut ladders: Vec<Candidate>,
     problem: &Problem,
-) -> Result<Vec<Member>, Error> {
+) -> Result<Vec<(Member, Arc<Band>)>, Error> {
     let (single, freedom) =
         (log_total(if singles.is_empty() { &ladders } else { &singles }), problem.freedom());
     let even_odds = single - (ladders.len() as f64).ln();
@@ -134,11 +159,9 @@ fn members(
     candidates.truncate(MOST_MEMBERS);
     let kept = log_total(&candidates);
     // Each fitted precision has used up about one degree of freedom.
-    let member = |Candidate { basis, gains, noise_sd, log_weight, parameters }| Member {
-        share: (log_weight - kept).exp(),
-        basis,
-        gains,
-        noise_sd: noise_sd * (1.0 + parameters / freedom).sqrt(),
+    let member = |Candidate { band, gains, noise_sd, log_weight, parameters }| {
+        let (share, noise_sd) = ((log_weight - kept).exp(), noise_sd * (1.0 + parameters / freedom).sqrt());
+        (Member { share, basis: Arc::clone(band.basis()), gains, noise_sd }, band)
     };
     kept.is_finite()
         .then(|| candidates.into_iter().map(member).collect())

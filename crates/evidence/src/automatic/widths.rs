@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use ndarray::aview1;
 use rayon::prelude::*;
 use ridge_basis_basis::Joined;
-use ridge_basis_ridge::{Banded, System};
+use ridge_basis_ridge::Band;
 
 use super::constants::{
-    NEGLIGIBLE_WEIGHT, NOTHING_FINER, PER_OCTAVE, RATIO_STEP, RATIOS, TAIL, WIDEST, WIDTH_POWER,
+    HALF_OCTAVE, LARGEST_PRIOR, NEGLIGIBLE_WEIGHT, NOTHING_FINER, PER_OCTAVE, RATIO_STEP, RATIOS, TAIL,
+    WIDEST, WIDTH_POWER,
 };
-use super::draft::{gains, joined};
+use super::draft::{Draft, gains, joined};
 use super::member::Candidate;
 use super::problem::Problem;
 use super::terms::one_width::{Graded, OneWidth};
@@ -29,6 +29,8 @@ pub(super) struct Widths<'a> {
     last: i32,
     /// How many indices apart the columns that matter are.
     stride: i32,
+    /// What the widths that were not tried are taken to add to the log weight.
+    ln_untried: f64,
 }
 
 /// One width, and the ratios tried so far.
@@ -36,8 +38,7 @@ struct Column {
     rungs: Graded,
     /// The log prior probability of its width.
     ln_prior: f64,
-    basis: Arc<Joined>,
-    system: Banded,
+    band: Arc<Band>,
     tried: BTreeMap<i32, Point>,
 }
 
@@ -48,30 +49,56 @@ struct Point {
     noise_sd: f64,
 }
 
+/// Which widths to try.
+#[derive(Clone, Copy)]
+pub(super) enum Scope {
+    /// All that could matter, an octave apart.
+    All,
+    /// Those about an earlier best, so many indices apart.
+    Near(Best, i32),
+    /// That width alone.
+    Held(Best),
+}
+
+/// Where the best point of a grid was.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Best {
+    pub(super) width: f64,
+    ratio: i32,
+    /// The log of the weight of all the widths, over its own.
+    ln_widths: f64,
+}
+
 impl<'a> Widths<'a> {
-    /// Tries widths an octave apart: all that could matter, or those `near` an earlier best.
+    /// Tries the widths of a `scope`.
     pub(super) fn explore(
         problem: &'a Problem,
         others: &[Box<dyn Term>],
         noise_sd: f64,
-        near: Option<&OneWidth>,
+        scope: Scope,
     ) -> Result<Self, Error> {
         let index_of =
             |width: f64| f64::from(PER_OCTAVE) * (WIDEST * problem.ground.span.length() / width).log2();
         let last =
             if problem.ground.has_trend { (index_of(problem.narrowest) + 1e-3).max(0.0) as i32 } else { 0 };
         let (others_gains, others) = (gains(others, noise_sd), joined(others)?);
-        let mut widths =
-            Self { problem, others, others_gains, columns: BTreeMap::new(), last, stride: PER_OCTAVE };
-        match near {
-            Some(near) => {
-                let ratio = ((near.gain * near.rungs.own().gain().sqrt()).ln() / RATIO_STEP).round() as i32;
-                widths.climb_from(
-                    (index_of(near.rungs.own().width()).round() as i32).clamp(0, last),
-                    ratio.clamp(*RATIOS.start(), *RATIOS.end()),
-                );
+        let mut widths = Self {
+            problem,
+            others,
+            others_gains,
+            columns: BTreeMap::new(),
+            last,
+            stride: PER_OCTAVE,
+            ln_untried: 0.0,
+        };
+        let nearest = |best: Best| (index_of(best.width).round() as i32).clamp(0, last);
+        match scope {
+            Scope::All => widths.descend(),
+            Scope::Near(best, stride) => widths.climb_from(nearest(best), best.ratio, stride),
+            Scope::Held(best) => {
+                widths.columns.insert(nearest(best), widths.column(nearest(best), best.ratio));
+                (widths.stride, widths.ln_untried) = (HALF_OCTAVE, best.ln_widths);
             }
-            None => widths.descend(),
         }
         widths.top().is_finite().then_some(widths).ok_or(ridge_basis_ridge::Error::Overflow.into())
     }
@@ -92,11 +119,14 @@ impl<'a> Widths<'a> {
         }
     }
 
-    /// An octave at a time in each direction, while the widths still matter.
-    fn climb_from(&mut self, start: i32, ratio: i32) {
-        self.columns.insert(start, self.column(start, ratio));
-        for step in [-PER_OCTAVE, PER_OCTAVE] {
-            let mut index = start;
+    /// A stride at a time in each direction, while the widths still matter.
+    fn climb_from(&mut self, start: i32, ratio: i32, stride: i32) {
+        let around = [start + stride, start, start - stride].into_par_iter();
+        let around = around.filter(|index| (0..=self.last).contains(index));
+        (self.columns, self.stride) =
+            (around.map(|index| (index, self.column(index, ratio))).collect(), stride);
+        for step in [-stride, stride] {
+            let mut index = start + step;
             while (0..=self.last).contains(&(index + step))
                 && self.columns[&index].best().log_weight > self.top() - NEGLIGIBLE_WEIGHT / 2.0
             {
@@ -140,17 +170,20 @@ impl<'a> Widths<'a> {
         (f64::from(self.stride.min(self.last + 1)) * RATIO_STEP).ln()
     }
 
-    /// The best point, and the noise that goes with it.
-    pub(super) fn best(&self) -> (OneWidth, f64) {
+    /// The best point, and a draft of it beside the `others` that were explored.
+    pub(super) fn best(self, others: &[Box<dyn Term>]) -> (Best, OneWidth, Draft) {
         /// The log of the number of ratios that matter about the best, roughly.
         const LN_RATIOS: f64 = 1.0;
         let by_weight = |a: &&Column, b: &&Column| a.best().log_weight.total_cmp(&b.best().log_weight);
         let column = self.columns.values().max_by(by_weight).expect("a width has been tried");
         let Point { ratio, log_weight, noise_sd } = column.best();
-        let ln_widths =
-            self.columns.values().map(|other| (other.best().log_weight - log_weight).exp()).sum::<f64>().ln();
+        let shares = self.columns.values().map(|other| (other.best().log_weight - log_weight).exp());
+        let ln_widths = shares.sum::<f64>().ln() + self.ln_untried;
         let cost = -(ln_prior(ratio) + column.ln_prior + self.ln_cell() + LN_RATIOS + ln_widths);
-        (OneWidth { rungs: column.rungs.clone(), gain: column.gain(ratio), cost }, noise_sd)
+        let trend = OneWidth { rungs: column.rungs.clone(), gain: column.gain(ratio), cost };
+        let draft =
+            Draft { band: Some(Arc::clone(&column.band)), ..Draft::new(trend.clone(), others, noise_sd) };
+        (Best { width: column.rungs.own().width(), ratio, ln_widths }, trend, draft)
     }
 
     /// Every point that matters, given what the other terms cost.
@@ -164,7 +197,7 @@ impl<'a> Widths<'a> {
         let mut candidates = Vec::new();
         for column in &good {
             let candidate = |point: &Point| Candidate {
-                basis: Arc::clone(&column.basis),
+                band: Arc::clone(&column.band),
                 gains: self.gains(column, point.ratio),
                 noise_sd: point.noise_sd,
                 log_weight: point.log_weight + ln_cell - others_cost.log_evidence,
@@ -184,14 +217,20 @@ impl<'a> Widths<'a> {
         let mut column = Column {
             rungs,
             ln_prior: (width_odds(index) / (0..=self.last).map(width_odds).sum::<f64>()).ln(),
-            system: self.problem.system(&basis),
-            basis: Arc::new(basis),
+            band: self.problem.band(basis),
             tried: BTreeMap::new(),
         };
         let mut stride: i32 = 2;
         loop {
             let here = self.log_weight(&mut column, ratio);
-            match [stride, -stride].into_iter().find(|step| self.log_weight(&mut column, ratio + step) > here)
+            let noise_sd = column.tried[&ratio].noise_sd;
+            let is_sensible = |&step: &i32| {
+                step < 0 || (f64::from(ratio + step) * RATIO_STEP).exp() * noise_sd < LARGEST_PRIOR
+            };
+            match [stride, -stride]
+                .into_iter()
+                .filter(is_sensible)
+                .find(|step| self.log_weight(&mut column, ratio + step) > here)
             {
                 Some(step) => {
                     (ratio, stride) =
@@ -225,9 +264,9 @@ impl<'a> Widths<'a> {
             return f64::NEG_INFINITY;
         }
         if !column.tried.contains_key(&ratio) {
-            let terms = column.system.rescaled(aview1(&self.gains(column, ratio))).misfit_and_ln_det();
+            let terms = column.band.misfit_and_ln_det(&self.gains(column, ratio));
             let log_weight =
-                self.problem.log_evidence(column.system.units(), terms) + ln_prior(ratio) + column.ln_prior;
+                self.problem.log_evidence(column.band.units(), terms) + ln_prior(ratio) + column.ln_prior;
             let noise_sd = self.problem.noise_sd(terms.misfit(), self.problem.freedom());
             column.tried.insert(
                 ratio,

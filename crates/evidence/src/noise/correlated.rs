@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use ridge_basis_basis::Span;
-use ridge_basis_ridge::{Correlation, Filter};
+use ridge_basis_ridge::{Correlation, Whitening};
 
 use super::model::NoiseModel;
 use super::part::{NoisePart, RowFit, Working};
@@ -112,7 +112,8 @@ impl Correlated {
 
 /// Runs of residuals, with what their likelihood must know of the curve that was taken from them.
 struct Sample {
-    runs: Vec<Vec<Entry>>,
+    /// Each row's x and residual, and a probe: a wave in the middle of the frequencies that the curve can follow.
+    runs: Vec<Vec<[f64; 3]>>,
     rows: f64,
     /// Their share of the curve's effective parameters.
     gamma: f64,
@@ -120,22 +121,13 @@ struct Sample {
     is_known: bool,
 }
 
-struct Entry {
-    x: f64,
-    residual: f64,
-    /// A wave in the middle of the frequencies that the curve can follow.
-    probe: f64,
-}
-
 impl Sample {
     fn new(rows: &Working, fit: &RowFit, run: usize) -> Self {
         let count = rows.count();
         let (each, length) = if count <= RUNS * run { (count, count) } else { (count.div_ceil(RUNS), run) };
         let frequency = PI * (fit.gamma - 1.0).max(0.0) / (2 * count) as f64;
-        let entry = |row: usize| Entry {
-            x: rows.x[row],
-            residual: rows.residual(row, fit.curve) / fit.noise_sd,
-            probe: (frequency * row as f64).cos(),
+        let entry = |row: usize| {
+            [rows.x[row], rows.residual(row, fit.curve) / fit.noise_sd, (frequency * row as f64).cos()]
         };
         let run = |first: usize| {
             (first..count.min(first + length)).filter(|&row| rows.root_weight(row) > 0.0).map(entry).collect()
@@ -158,25 +150,11 @@ impl Sample {
         self.ln_likelihoods([correlation])[0]
     }
 
-    /// The same for several. One filter mostly waits on its own last step, so side by side they cost little more.
+    /// The same for up to eight, which cost no more than one.
     fn ln_likelihoods<const N: usize>(&self, correlations: [Correlation; N]) -> [f64; N] {
-        let (mut ln_scales, mut misfits, mut probe_squares) = ([0.0; N], [0.0; N], [0.0; N]);
-        for run in &self.runs {
-            let mut filters = correlations.map(Filter::new);
-            let (mut residual_states, mut probe_states) = ([0.0; N], [0.0; N]);
-            for few in run.chunks(32) {
-                let mut scales = [1.0; N];
-                for entry in few {
-                    for own in 0..N {
-                        let gain = filters[own].advance(entry.x);
-                        scales[own] *= gain.scale;
-                        misfits[own] += gain.whiten(entry.residual, &mut residual_states[own]).powi(2);
-                        probe_squares[own] += gain.whiten(entry.probe, &mut probe_states[own]).powi(2);
-                    }
-                }
-                ln_scales.iter_mut().zip(scales).for_each(|(sum, scale)| *sum += scale.ln());
-            }
-        }
+        let mut whitening = Whitening::default();
+        self.runs.iter().for_each(|run| whitening.add(std::array::from_fn(|own| correlations[own % N]), run));
+        let Whitening { ln_scales, squares: [misfits, probe_squares] } = whitening;
         std::array::from_fn(|own| {
             let size =
                 if self.is_known { misfits[own] } else { (self.rows - self.gamma) * misfits[own].ln() };

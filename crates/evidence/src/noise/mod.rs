@@ -12,6 +12,7 @@ pub(crate) mod part;
 pub(crate) mod profile;
 pub(crate) mod recipe;
 pub(crate) mod robust;
+mod shape;
 pub(crate) mod signs;
 pub(crate) mod stack;
 mod student;

@@ -6,12 +6,14 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
+use rayon::prelude::*;
 use ridge_basis_ridge::parallel::{self, ROWS_A_TASK};
 
 use super::model::{NoiseModel, Tails};
 use super::part::{NoisePart, RowFit, Working};
+use super::shape::{Bin, Shape};
 use super::student::Student;
-use super::wild::{Trial, Verdict, ln_wild_density, median};
+use super::wild::{Trial, Verdict, median};
 
 /// The degrees of freedom that are tried, after [`GAUSSIAN`].
 const FREEDOMS: [f64; 5] = [8.0, 5.0, 3.0, 2.0, 1.3];
@@ -53,14 +55,6 @@ struct Heavy {
     scale: f64,
     spread: f64,
     targets: Vec<f64>,
-}
-
-/// A distribution fitted to residuals.
-#[derive(Clone, Copy)]
-struct Shape {
-    student: Student,
-    scale: f64,
-    ln_likelihood: f64,
 }
 
 impl<'a> Robust<'a> {
@@ -128,11 +122,11 @@ impl<'a> Robust<'a> {
         if !is_suspect || (self.ordered && !fit.is_settled && is_smooth_misfit(residuals, fit)) {
             return None;
         }
-        let wild: Vec<_> = sample.iter().map(|&residual| ln_wild_density(residual).exp()).collect();
-        let gaussian = Shape::fitted(GAUSSIAN, 1.0, &sample, &wild);
+        let bins = Bin::all(sample);
+        let gaussian = Shape::fitted(GAUSSIAN, 1.0, &bins);
         let mut best = gaussian;
         for freedom in FREEDOMS {
-            let next = Shape::fitted(freedom, best.scale, &sample, &wild);
+            let next = Shape::fitted(freedom, best.scale, &bins);
             if next.ln_likelihood < best.ln_likelihood {
                 break;
             }
@@ -148,25 +142,35 @@ impl<'a> Robust<'a> {
         before: &Working,
         fit: &RowFit,
         residuals: &[f64],
-        size_at: impl Fn(usize) -> f64,
+        (each, sizes): (usize, &[f64]),
     ) -> (Heavy, f64) {
         let mut is_ordinary: Vec<_> =
             (0..before.count()).map(|row| before.root_weight(row) > 0.0 && shows_noise(fit, row)).collect();
         let others = self.verdict.features.iter().cloned().flatten().chain(self.verdict.wild.iter().copied());
         others.for_each(|row| is_ordinary[row] = false);
         let mut targets = before.targets.to_vec();
-        let (mut count, mut ln_density, mut drawn_square, mut square) = (0.0, 0.0, 0.0, 0.0);
-        for row in (0..before.count()).filter(|&row| is_ordinary[row]) {
-            let (own, scale) = (before.residual(row, fit.curve) / fit.noise_sd, shape.scale * size_at(row));
-            let pull = shape.student.weight(residuals[row] / shape.scale) / shape.student.information();
-            // A row that decides its own fit would overshoot.
-            let pull = pull / (1.0 + fit.leverage(row) * (pull - 1.0).max(0.0));
-            targets[row] = fit.curve[row] + pull * (targets[row] - fit.curve[row]);
-            count += 1.0;
-            ln_density += shape.student.ln_density(own / scale) - scale.ln();
-            drawn_square += (pull * own).powi(2);
-            square += own * own;
-        }
+        // How many rows there are, and the sums of their log densities, their drawn squares and their own.
+        let draw_run = |(run, (targets, size)): (usize, (&mut [f64], &f64))| {
+            let ([mut count, mut ln_density, mut drawn_square, mut square], scale) =
+                ([0.0; 4], shape.scale * size);
+            for (row, target) in (run * each..).zip(targets).filter(|(row, _)| is_ordinary[*row]) {
+                let own = before.residual(row, fit.curve) / fit.noise_sd;
+                let pull = shape.student.weight(residuals[row] / shape.scale) / shape.student.information();
+                // A row that decides its own fit would overshoot.
+                let pull = pull / (1.0 + fit.leverage(row) * (pull - 1.0).max(0.0));
+                *target = fit.curve[row] + pull * (*target - fit.curve[row]);
+                count += 1.0;
+                ln_density += shape.student.ln_density(own / scale);
+                drawn_square += (pull * own).powi(2);
+                square += own * own;
+            }
+            [count, ln_density - count * scale.ln(), drawn_square, square]
+        };
+        let runs =
+            targets.par_chunks_mut(each).zip(sizes).enumerate().with_min_len(ROWS_A_TASK.div_ceil(4 * each));
+        let sums: Vec<_> = runs.map(draw_run).collect();
+        let [count, ln_density, drawn_square, square] =
+            std::array::from_fn(|k| sums.iter().map(|own| own[k]).sum::<f64>());
         let working_sd = (drawn_square / count).sqrt();
         let ln_gaussian = -count * ((TAU.ln() + 1.0) / 2.0 + working_sd.ln());
         let heavy = Heavy {
@@ -201,31 +205,6 @@ fn is_smooth_misfit(residuals: &[f64], fit: &RowFit) -> bool {
 /// sharp middle of a heavy-tailed noise.
 fn shows_noise(fit: &RowFit, row: usize) -> bool {
     fit.leverage(row) < 0.5
-}
-
-impl Shape {
-    /// Fits the scale and the share of wild rows by expectation maximisation. `wild` is each residual's
-    /// density if it is wild.
-    fn fitted(freedom: f64, mut scale: f64, residuals: &[f64], wild: &[f64]) -> Self {
-        let (student, count) = (Student::new(freedom), residuals.len() as f64);
-        let (mut wild_share, mut ln_likelihood) = (0.02, 0.0);
-        for _ in 0..6 {
-            let (mut ordinary_count, mut weights, mut square) = (0.0, 0.0, 0.0);
-            ln_likelihood = 0.0;
-            for (residual, wild) in residuals.iter().zip(wild) {
-                let ordinary = (1.0 - wild_share) * student.ln_density(residual / scale).exp() / scale;
-                let (density, weight) = (ordinary + wild_share * wild, student.weight(residual / scale));
-                ln_likelihood += density.ln();
-                ordinary_count += ordinary / density;
-                weights += ordinary / density * weight;
-                square += ordinary / density * weight * residual * residual;
-            }
-            // Dividing by the weights, not the count, has the same fixed point and is faster (Kent et al. 1994).
-            (scale, wild_share) =
-                ((square / weights).sqrt().max(1e-3), (1.0 - ordinary_count / count).max(0.1 / count));
-        }
-        Self { student, scale, ln_likelihood }
-    }
 }
 
 impl NoisePart for Robust<'_> {
@@ -276,7 +255,7 @@ impl NoisePart for Robust<'_> {
         self.verdict = verdict;
 
         self.tails = shape.map(|shape| {
-            let (heavy, ln_density) = self.draw_in(shape, before, fit, &residuals, |row| sizes[row / each]);
+            let (heavy, ln_density) = self.draw_in(shape, before, fit, &residuals, (each, &sizes));
             let change = |row: usize| {
                 fit.working.root_weight(row) * (heavy.targets[row] - fit.working.targets[row]).abs()
             };

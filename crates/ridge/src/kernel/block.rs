@@ -33,7 +33,7 @@ impl Block {
         self.columns = columns;
         let needed = self.stride() * columns + LANES;
         if self.storage.len() < needed {
-            self.storage = vec![0.0; needed];
+            self.storage = vec![0.0; needed.max(self.storage.len() * 3 / 2)];
             self.start = self.storage.as_ptr().align_offset(LANES * size_of::<f64>()).min(LANES);
         } else if self.stride() > rows {
             self.columns_mut().for_each(|column| column[rows..].fill(0.0));

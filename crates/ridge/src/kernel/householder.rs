@@ -5,6 +5,7 @@ use ndarray::{Array2, ArrayView2, Axis};
 use ridge_basis_basis::simd::level;
 
 use super::block::{Block, LANES};
+use super::tiles::dot;
 
 /// How many rows to fold at a time, so that a block stays in the nearest cache that can hold it.
 pub(crate) fn block_rows(columns: usize) -> usize {
@@ -78,15 +79,6 @@ fn reflect_all<S: Simd>(simd: S, triangle: &mut [f64], block: &mut [f64], stride
         let (pivot, rest) = block[j * stride..].split_at_mut(stride);
         sweep(simd, pivot, rest, work);
     }
-}
-
-#[inline(always)]
-fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
-    let mut sum = S::f64s::splat(simd, 0.0);
-    for (a, b) in a.chunks_exact(S::f64s::LEN).zip(b.chunks_exact(S::f64s::LEN)) {
-        sum = S::f64s::from_slice(simd, a).mul_add(S::f64s::from_slice(simd, b), sum);
-    }
-    sum.reduce_sum()
 }
 
 /// Subtracts `work[k]` times the pivot from each later column, and in the same pass over memory

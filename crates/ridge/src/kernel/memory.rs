@@ -8,9 +8,16 @@ pub fn zeros(length: usize) -> Vec<f64> {
     values
 }
 
+/// An empty array with such room for `length` numbers.
+pub(crate) fn room(length: usize) -> Vec<f64> {
+    let mut values = Vec::with_capacity(length);
+    prefer_huge_pages(values.spare_capacity_mut());
+    values
+}
+
 #[cfg(target_os = "linux")]
 #[expect(unsafe_code, reason = "madvise has no safe wrapper for memory that a Vec owns")]
-fn prefer_huge_pages(values: &mut [f64]) {
+fn prefer_huge_pages<T>(values: &mut [T]) {
     const HUGE_PAGE: usize = 2 << 20;
     let skipped = values.as_ptr().align_offset(HUGE_PAGE);
     if let Some(aligned) = values.get_mut(skipped..).filter(|aligned| size_of_val(*aligned) >= HUGE_PAGE) {
@@ -27,7 +34,7 @@ fn prefer_huge_pages(values: &mut [f64]) {
 }
 
 #[cfg(not(target_os = "linux"))]
-fn prefer_huge_pages(_: &mut [f64]) {}
+fn prefer_huge_pages<T>(_: &mut [T]) {}
 
 #[cfg(test)]
 mod tests {

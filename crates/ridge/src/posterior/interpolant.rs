@@ -1,9 +1,12 @@
 use fearless_simd::{dispatch, f64x4, prelude::*};
-use ridge_basis_basis::Span;
+use rayon::prelude::*;
 use ridge_basis_basis::simd::level;
+use ridge_basis_basis::{Basis, Span};
 
 use super::estimate::Estimate;
 use crate::kernel::chebyshev::{Grid, Interpolation};
+use crate::kernel::memory;
+use crate::kernel::parallel::ROWS_A_TASK;
 use crate::kernel::scaling::unit_near;
 
 const TERMS: usize = 8;
@@ -106,6 +109,30 @@ impl Interpolant {
         }
         whole
     }
+}
+
+/// The means and the standard deviations of a curve on `basis` at ascending `x`, through an interpolant where that
+/// pays. `exact` is asked about ascending points too.
+pub(crate) fn tabulated(
+    basis: &dyn Basis,
+    x: &[f64],
+    exact: impl Fn(&[f64]) -> Vec<Estimate>,
+) -> [Vec<f64>; 2] {
+    let span = Span { low: x[0], high: x[x.len() - 1] };
+    let Some(interpolant) = Interpolant::new(span, x.len(), |span| basis.finest_scale(span), &exact) else {
+        return <(_, _)>::from_iter(exact(x).into_iter().map(|estimate| (estimate.mean, estimate.sd))).into();
+    };
+    let [mut mean, mut sd] = [(); 2].map(|()| memory::zeros(x.len()));
+    let runs =
+        x.par_chunks(ROWS_A_TASK).zip(mean.par_chunks_mut(ROWS_A_TASK)).zip(sd.par_chunks_mut(ROWS_A_TASK));
+    if runs.map(|((x, mean), sd)| interpolant.look_up(x, mean, sd)).filter(|is_whole| !is_whole).count() > 0 {
+        let holes: Vec<_> = (0..x.len()).filter(|&row| sd[row].is_nan()).collect();
+        for (&row, estimate) in holes.iter().zip(exact(&holes.iter().map(|&row| x[row]).collect::<Vec<_>>()))
+        {
+            (mean[row], sd[row]) = (estimate.mean, estimate.sd);
+        }
+    }
+    [mean, sd]
 }
 
 /// Collects the panels on which `is_smooth` holds, asking of long runs first.

@@ -1,5 +1,6 @@
 //! From rows to a few equations with the same least-squares problem.
 
+pub(crate) mod across;
 pub(crate) mod cells;
 mod every_row;
 mod moments;

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, prelude::*};
 use ndarray::{Axis, aview1, s};
 use ridge_basis_basis::simd::level;
 use ridge_basis_basis::{Basis, Span};
@@ -10,6 +10,8 @@ use super::panels::{self, PER_SCALE};
 use super::piece::{Piece, Point, Stretch};
 use crate::kernel::block::Block;
 use crate::kernel::chebyshev::Grid;
+use crate::kernel::gallop::first_where;
+use crate::kernel::parallel;
 use crate::kernel::scaling::Frame;
 use crate::rows::correlation::{Correlation, Filter, Gain};
 use crate::rows::data::Data;
@@ -17,6 +19,8 @@ use crate::rows::sorted::{Rows, Sorted};
 
 /// A filter has forgotten a function once the logarithm of what is left of its state has fallen by this.
 const FORGOTTEN: f64 = 18.0;
+/// So many rows of a design repay the call for each function, and stay in the cache.
+pub(crate) const RUN: usize = 128;
 
 /// Rows with one x column, in order of x, reduced to a few independent equations for each stretch of it.
 ///
@@ -35,6 +39,8 @@ pub struct Patches {
     rows: usize,
     leftover: f64,
     ln_scale: f64,
+    /// Whether each equation is one independent row of weight 1, so that mixing changes nothing.
+    is_plain: bool,
 }
 
 /// The rows on one stretch of x.
@@ -56,7 +62,18 @@ impl Patches {
     pub fn new(frame: Frame, correlation: Option<Correlation>) -> Self {
         let (list, nodes, targets, filter) =
             (Vec::new(), Vec::new(), Vec::new(), correlation.map(Filter::new));
-        Self { list, nodes, targets, frame, filter, target_state: 0.0, rows: 0, leftover: 0.0, ln_scale: 0.0 }
+        Self {
+            list,
+            nodes,
+            targets,
+            frame,
+            filter,
+            target_state: 0.0,
+            rows: 0,
+            leftover: 0.0,
+            ln_scale: 0.0,
+            is_plain: correlation.is_none(),
+        }
     }
 
     /// Equal panels that serve every basis whose finest scale is at least `scale`, from one pass.
@@ -87,6 +104,7 @@ impl Patches {
     /// Adds an equation for each x, or for each row if they are correlated.
     pub fn push_points(&mut self, rows: Rows) {
         self.rows += rows.count();
+        self.list.reserve(rows.count());
         let frame = self.frame;
         let point = |rows: Rows, row: usize| Point {
             x: rows.x[row],
@@ -130,6 +148,7 @@ impl Patches {
 
     /// Adds the equations of a piece that lies beyond all the others.
     pub fn push(&mut self, piece: Piece) {
+        self.is_plain &= matches!(piece, Piece::Point(Point { root_weight: 1.0, .. }));
         let (first, mut gain) = (self.nodes.len(), Gain::NONE);
         let (span, memory) = match &piece {
             Piece::Point(point) => {
@@ -203,29 +222,49 @@ impl Patches {
         start(patches.start)..start(patches.end)
     }
 
-    /// The run of patches that overlap `span`.
-    pub fn touching(&self, span: Span) -> Range<usize> {
-        let start = self.list.partition_point(|patch| patch.span.high < span.low);
-        start..self.list.partition_point(|patch| patch.span.low <= span.high).max(start)
+    /// Some patches in runs whose equations fit the cache.
+    pub fn runs(&self, patches: Range<usize>) -> impl Iterator<Item = Range<usize>> + use<> {
+        let equations = self.equations(patches.clone()).len().max(1);
+        parallel::pieces(patches.clone(), RUN * patches.len() / equations)
     }
 
-    /// Where a function with this support reaches the equations: further, while a filter remembers it.
-    pub(crate) fn reach(&self, support: Span) -> Span {
-        let Some(last) = self.filter.and_then(|_| self.touching(support).last()) else { return support };
-        let enough = self.list[last].forgetting + FORGOTTEN;
-        let forgets = self.list.partition_point(|patch| patch.forgetting < enough).min(self.list.len() - 1);
-        // Rows may share an x, so the function must last beyond it.
-        Span { high: support.high.max(self.list[forgets].span.high.next_up()), ..support }
+    /// The run of patches that overlap `span`, which is found quickly if it is `near` another.
+    pub fn touching_near(&self, span: Span, near: Range<usize>) -> Range<usize> {
+        let start = first_where(&self.list, near.start, |patch| patch.span.high >= span.low);
+        start..first_where(&self.list, near.end, |patch| patch.span.low > span.high).max(start)
+    }
+
+    /// Where functions with these supports reach the equations: further, while a filter remembers them.
+    pub(crate) fn reaches(&self, supports: impl Iterator<Item = Span>) -> Vec<Span> {
+        let mut near = 0..0;
+        let reach = |support: Span| {
+            if self.filter.is_some() {
+                near = self.touching_near(support, near.clone());
+            }
+            let Some(last) = near.clone().last() else { return support };
+            let (enough, later) = (self.list[last].forgetting + FORGOTTEN, &self.list[last..]);
+            let forgets = first_where(later, 0, |patch| patch.forgetting >= enough).min(later.len() - 1);
+            // Rows may share an x, so the function must last beyond it.
+            Span { high: support.high.max(later[forgets].span.high.next_up()), ..support }
+        };
+        supports.map(reach).collect()
     }
 
     /// Turns a function's values at the nodes of a run of patches into its entries in their equations.
     /// `state` is what the patches before have left of it.
     pub fn mix(&self, patches: Range<usize>, values: &mut [f64], state: &mut f64) {
         let patches = &self.list[patches];
-        if self.filter.is_some() {
-            dispatch!(level(), _simd => mix_all::<true>(patches, values, state));
-        } else {
-            dispatch!(level(), _simd => mix_all::<false>(patches, values, state));
+        match self.filter {
+            Some(_) => dispatch!(level(), _simd => mix_all::<true>(patches, values, state)),
+            None if self.is_plain => (),
+            None => dispatch!(level(), _simd => mix_all::<false>(patches, values, state)),
+        }
+    }
+
+    /// The same for many functions, whose values at a node lie side by side in whole vectors, as their `states` do.
+    pub(crate) fn mix_across(&self, patches: Range<usize>, values: &mut [f64], states: &mut [f64]) {
+        if !self.is_plain {
+            dispatch!(level(), simd => mix_across(simd, &self.list[patches], self.filter.is_some(), values, states));
         }
     }
 }
@@ -287,6 +326,43 @@ fn mix_all<const IS_CORRELATED: bool>(patches: &[Patch], mut values: &mut [f64],
             Piece::Stretch(stretch) => {
                 stretch.mix(own.try_into().expect("a stretch has TERMS equations"), state)
             }
+        }
+    }
+}
+
+#[inline(always)]
+fn mix_across<S: Simd>(
+    simd: S,
+    patches: &[Patch],
+    is_correlated: bool,
+    mut values: &mut [f64],
+    states: &mut [f64],
+) {
+    let (lanes, width) = (S::f64s::LEN, states.len());
+    for patch in patches {
+        let (own, rest) = values.split_at_mut(patch.equations.len() * width);
+        values = rest;
+        for (vector, out) in states.chunks_exact_mut(lanes).enumerate() {
+            let mut state = S::f64s::from_slice(simd, out);
+            match &patch.piece {
+                Piece::Point(point) => {
+                    let own = &mut own[vector * lanes..][..lanes];
+                    let value = S::f64s::from_slice(simd, own) * point.root_weight;
+                    (if is_correlated { patch.gain.whiten_all::<S>(value, &mut state) } else { value })
+                        .store_slice(own);
+                }
+                Piece::Stretch(stretch) => {
+                    let mut column = [state; TERMS];
+                    for (node, value) in column.iter_mut().enumerate() {
+                        *value = S::f64s::from_slice(simd, &own[node * width + vector * lanes..][..lanes]);
+                    }
+                    stretch.mix(&mut column, &mut state);
+                    for (node, value) in column.iter().enumerate() {
+                        value.store_slice(&mut own[node * width + vector * lanes..][..lanes]);
+                    }
+                }
+            }
+            state.store_slice(out);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What is kept of the rows at one x, or on one stretch of it.
 
+use std::ops::{Add, Mul};
 use std::sync::LazyLock;
 
 use ridge_basis_basis::Span;
@@ -125,17 +126,28 @@ impl Stretch {
         INTERPOLATION.nodes_on(self.span)
     }
 
-    /// Turns a function's values at the nodes into its entries in the equations.
+    /// Turns a function's values at the nodes into its entries in the equations. A vector holds several functions.
     #[inline(always)]
-    pub(crate) fn mix(&self, values: &mut [f64; TERMS], state: &mut f64) {
-        let mut mixed = [0.0; TERMS];
-        if let Some(carry) = &self.carry {
-            mixed = carry.into.map(|share| share * *state);
-            *state = carry.memory * *state
-                + carry.from.iter().zip(&*values).map(|(share, value)| share * value).sum::<f64>();
+    pub(crate) fn mix<T: Copy + Add<Output = T> + Mul<f64, Output = T>>(
+        &self,
+        values: &mut [T; TERMS],
+        state: &mut T,
+    ) {
+        let mut mixed = [values[0]; TERMS];
+        for equation in 0..TERMS {
+            mixed[equation] = values[0] * self.shares[0][equation];
         }
-        for (shares, value) in self.shares.iter().zip(&*values) {
-            mixed.iter_mut().zip(shares).for_each(|(mixed, share)| *mixed += share * value);
+        for node in 1..TERMS {
+            for equation in 0..TERMS {
+                mixed[equation] = mixed[equation] + values[node] * self.shares[node][equation];
+            }
+        }
+        if let Some(carry) = &self.carry {
+            let mut next = *state * carry.memory;
+            for k in 0..TERMS {
+                (mixed[k], next) = (mixed[k] + *state * carry.into[k], next + values[k] * carry.from[k]);
+            }
+            *state = next;
         }
         *values = mixed;
     }

@@ -27,7 +27,8 @@ pub(super) fn reduce(patches: &Patches, basis: &dyn Basis) -> Array2<f64> {
 fn triangle(patches: &Patches, basis: &dyn Basis) -> Array2<f64> {
     let (columns, count) = (basis.count() + 2, patches.list().len());
     // A narrow basis gives a band, which costs less to make than two triangles cost to merge.
-    let is_banded = columns > 2 && patches.touching(basis.support(basis.count() / 2)).len() < count / 4;
+    let is_banded =
+        columns > 2 && patches.touching_near(basis.support(basis.count() / 2), 0..0).len() < count / 4;
     let longest = if is_banded || patches.correlation().is_some() {
         count
     } else {
@@ -59,7 +60,7 @@ fn triangle_of_run(patches: &Patches, run: Range<usize>, basis: &dyn Basis) -> A
     const GROUP_EQUATIONS: usize = 32 * TERMS;
     let (count, list) = (basis.count(), patches.list());
     let each = list[run.start].equations.len();
-    let reaches: Vec<_> = (0..count).map(|function| patches.reach(basis.support(function))).collect();
+    let reaches = patches.reaches((0..count).map(|function| basis.support(function)));
     let (mut designer, mut block) = (Designer::new(patches, basis), Block::default());
     let (mut whole, mut end) = (Array2::zeros((count + 2, count + 2)), 0);
     for group in parallel::pieces(run, GROUP_EQUATIONS / each) {

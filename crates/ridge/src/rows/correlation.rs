@@ -1,5 +1,12 @@
 //! Correlated rows, and the filter that makes them independent.
 
+use std::ops::{Add, Mul, Sub};
+
+use fearless_simd::prelude::*;
+
+/// A state below this becomes zero, or it would end among the subnormal numbers, which are slow.
+const DIED_AWAY: f64 = 1e-100;
+
 /// Noise of variance 1, of which a share is correlated as `exp(−|Δx| / length)` and the rest is white.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Correlation {
@@ -81,11 +88,8 @@ impl Filter {
         if !is_same {
             (self.last_step, self.last_decay) = (step, (-step / length).exp());
         }
-        let decay = self.last_decay;
-        let expected = share + decay * decay * (self.variance - share);
-        let per_total = (expected + (1.0 - share)).recip();
-        (self.x, self.variance) = (x, expected * (1.0 - share) * per_total);
-        Gain { decay, share: expected * per_total, scale: per_total.sqrt() }
+        self.x = x;
+        Gain::next(share, self.last_decay, &mut self.variance)
     }
 }
 
@@ -93,19 +97,43 @@ impl Gain {
     /// That of independent rows.
     pub(crate) const NONE: Self = Self { decay: 0.0, share: 0.0, scale: 1.0 };
 
+    /// That of a row, under a correlation of this `share`. The filter's `variance` moves on to it.
+    #[inline(always)]
+    pub(super) fn next(share: f64, decay: f64, variance: &mut f64) -> Self {
+        let expected = share + decay * decay * (*variance - share);
+        let per_total = (expected + (1.0 - share)).recip();
+        *variance = expected * (1.0 - share) * per_total;
+        Self { decay, share: expected * per_total, scale: per_total.sqrt() }
+    }
+
     /// A column's whitened value at this row. `state` is the column's own, and starts at zero.
     #[inline(always)]
     pub fn whiten(self, value: f64, state: &mut f64) -> f64 {
-        let expected = self.decay * *state;
-        *state = expected + self.share * (value - expected);
-        // Subnormal numbers are slow, and a state that has died away would end among them.
-        if state.abs() < 1e-100 {
-            *state = 0.0;
-        }
-        (value - expected) * self.scale
+        let (surprise, next) = self.step(value, *state);
+        *state = if next.abs() < DIED_AWAY { 0.0 } else { next };
+        surprise
+    }
+
+    /// The same for a vector of columns.
+    #[inline(always)]
+    pub(crate) fn whiten_all<S: Simd>(self, values: S::f64s, states: &mut S::f64s) -> S::f64s {
+        let (surprises, next) = self.step(values, *states);
+        *states = next.abs().simd_lt(DIED_AWAY).select(next - next, next);
+        surprises
+    }
+
+    /// The whitened value, and the next state.
+    #[inline(always)]
+    fn step<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f64, Output = T>>(
+        self,
+        value: T,
+        state: T,
+    ) -> (T, T) {
+        ((value - state * self.decay) * self.scale, state * self.memory() + value * self.share)
     }
 
     /// What is left of the state after this row, if the column is zero there.
+    #[inline(always)]
     pub(crate) fn memory(self) -> f64 {
         self.decay * (1.0 - self.share)
     }

@@ -5,3 +5,4 @@ pub(crate) mod data;
 mod factors;
 pub(crate) mod points;
 pub(crate) mod sorted;
+pub(crate) mod whitening;

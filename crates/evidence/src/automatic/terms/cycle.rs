@@ -3,8 +3,10 @@
 use std::f64::consts::TAU;
 
 use ridge_basis_basis::{Basis, Cycle, Family, Joined, Rung, Span};
+use ridge_basis_ridge::Weight;
 
-use super::term::{Cost, Revision, Term, Variance, Weight};
+use super::term::{Cost, Revision, Term, Variance};
+use crate::automatic::carriers::Carriers;
 use crate::automatic::constants::{
     AGAINST_CYCLE, DRIFTING_HARMONICS, FIRST_HARMONICS, MOST_HARMONICS, OVERLAP, SCORE_VARIANCE,
 };
@@ -23,6 +25,10 @@ const NARROWEST_DRIFT: f64 = 1.2;
 /// How many standard errors the mean score of a drift's functions must exceed 1 by, among so many speeds.
 const DRIFT_SIGNAL: f64 = 1.5;
 const USUAL_SPEEDS: f64 = 3.0;
+/// A slower drift is taken first if its signal is this share of the clearest.
+const NEARLY_AS_CLEAR: f64 = 0.5;
+/// A step in the period of this score, which is five standard errors, shows that the residuals are mostly its own.
+const CLEAR_ERROR: f64 = 25.0;
 /// A drift is tried with its Gaussian taken as level over this part of its width.
 const CELLS_A_WIDTH: f64 = 4.0;
 /// A period within this many standard deviations of a whole number of rows is taken to be that.
@@ -76,24 +82,19 @@ impl CycleTerm {
         Ok(Cycle::new(self.period, self.harmonics.len())?.about(self.span.at(0.5)))
     }
 
-    /// A step of Gauss and Newton in the frequency.
-    fn refine_period(&mut self, fit: &Residuals) -> Option<Revision> {
+    /// A step of Gauss and Newton in the frequency. Says whether the period has moved, and the score of the step.
+    fn refine_period(&mut self, fit: &Residuals) -> Option<(bool, f64)> {
         let (cycle, middle, length) = (self.constant().ok()?, self.span.at(0.5), self.span.length());
         // How the curve moves if one more cycle goes into the range.
-        let slope = |x: &[f64], out: &mut [f64]| {
-            let mut wave = vec![0.0; x.len()];
-            out.fill(0.0);
-            for (function, weight) in self.weights.iter().enumerate() {
-                let share =
-                    (function / 2 + 1) as f64 * TAU * weight * if function % 2 == 0 { -1.0 } else { 1.0 };
-                cycle.column(function ^ 1, x, &mut wave);
-                out.iter_mut()
-                    .zip(&wave)
-                    .zip(x)
-                    .for_each(|((out, wave), x)| *out += share * wave * ((x - middle) / length));
-            }
-        };
-        let trial = fit.try_out(Span::ALL, &mut Vec::new(), slope)?;
+        let x = fit.problem.patches.nodes();
+        let (mut slope, mut wave) = (vec![0.0; x.len()], vec![0.0; x.len()]);
+        for (function, weight) in self.weights.iter().enumerate() {
+            let share = (function / 2 + 1) as f64 * TAU * weight * if function % 2 == 0 { -1.0 } else { 1.0 };
+            cycle.column(function ^ 1, x, &mut wave);
+            slope.iter_mut().zip(&wave).for_each(|(out, wave)| *out += share * wave);
+        }
+        slope.iter_mut().zip(x).for_each(|(out, x)| *out *= (x - middle) / length);
+        let trial = fit.try_out(slope)?;
         let repeats = length / self.period + trial.weight.clamp(-0.25, 0.25);
         let sd = (trial.variance + self.drift_of_repeats()).sqrt().min(repeats / 4.0);
         let (mut period, doubt) = (length / repeats, sd * length / (repeats * repeats));
@@ -104,7 +105,7 @@ impl CycleTerm {
         }
         let has_moved = (period - self.period).abs() > 0.05 * doubt;
         (self.period, self.doubt) = (if has_moved { period } else { self.period }, Some(doubt));
-        has_moved.then_some(Revision::Changed)
+        Some((has_moved, trial.score()))
     }
 
     /// The variance that the drift of the phase adds to the number of cycles in the range.
@@ -146,42 +147,50 @@ impl CycleTerm {
         let widths: Vec<_> = widths.take_while(|&width| width >= NARROWEST_DRIFT * self.period).collect();
         // The more speeds there are, the more chances noise has.
         let needed = DRIFT_SIGNAL * (widths.len() as f64 / USUAL_SPEEDS).max(1.0);
-        for harmonic in (1..=self.harmonics.len().min(DRIFTING_HARMONICS)).filter(|_| !widths.is_empty()) {
-            let mut rated = self.rate_drifts(fit, harmonic, &widths)?;
+        for mut rated in self.rate_drifts(fit, &widths)? {
             let slowest = rated.last().filter(|_| self.drifts.is_empty()).cloned();
             rated.retain(|(signal, _)| *signal > needed);
-            let best = rated.into_iter().max_by(|(a, _), (b, _)| a.total_cmp(b)).or(slowest);
+            // A faster drift can still be added later, but it would hide a slower one for good.
+            let clearest = rated.iter().map(|(signal, _)| *signal).fold(0.0, f64::max);
+            let best =
+                rated.into_iter().rfind(|(signal, _)| *signal >= NEARLY_AS_CLEAR * clearest).or(slowest);
             self.drifts.extend(best.map(|(_, drift)| drift));
         }
         (self.drifts.len() > before).then_some(Revision::Grown)
     }
 
-    /// The drifts that a harmonic does not have, fastest first, each with the number of standard errors by
-    /// which the residuals ask for it. `widths` descend.
-    fn rate_drifts(&self, fit: &Residuals, harmonic: usize, widths: &[f64]) -> Option<Vec<(f64, Drift)>> {
-        let cycle = self.constant().ok()?;
-        let mut carriers =
-            [2 * harmonic - 2, 2 * harmonic - 1].map(|wave| fit.carrier(|x, out| cycle.column(wave, x, out)));
-        let is_new = |width: &&f64| {
-            !self.drifts.iter().any(|drift| drift.harmonic == harmonic && drift.rung.width() == **width)
-        };
-        let rate = |&width: &f64| {
-            carriers.iter_mut().for_each(|carrier| carrier.coarsen(width / CELLS_A_WIDTH));
+    /// For each harmonic, the drifts that it does not have, fastest first, each with the number of standard errors
+    /// by which the residuals ask for it. `widths` descend.
+    fn rate_drifts(&self, fit: &Residuals, widths: &[f64]) -> Option<Vec<Vec<(f64, Drift)>>> {
+        let mut carriers = Carriers::new(fit, &self.constant().ok()?, widths.last()? / CELLS_A_WIDTH);
+        let mut rated = vec![Vec::new(); self.harmonics.len().min(DRIFTING_HARMONICS)];
+        for &width in widths.iter().rev() {
+            carriers.coarsen(width / CELLS_A_WIDTH);
             let grid = fit.problem.grid(width, OVERLAP);
-            let rung = grid.with_places(fit.problem.places(&grid)).carrying(harmonic as f64 / self.period);
-            let envelopes = rung.places().iter().map(|&place| rung.bump(place));
-            let inside = envelopes.filter(|envelope| self.span.contains(envelope.centre));
-            let trials: Vec<_> = inside
-                .flat_map(|bump| carriers.iter().filter_map(move |carrier| carrier.try_out(bump)))
-                .collect();
-            let count = trials.len() as f64;
-            let score = trials.iter().map(|trial| trial.score()).sum::<f64>() / count;
-            let measured = count / trials.iter().map(|trial| trial.variance.recip()).sum::<f64>();
-            let variance = Variance::new((score - 1.0).max(FLOOR) * measured, FLOOR);
-            let signal = (score - 1.0) / (SCORE_VARIANCE / count).sqrt();
-            (count > 0.0).then_some((signal, Drift { harmonic, rung, variance }))
-        };
-        Some(widths.iter().rev().filter(is_new).filter_map(rate).collect())
+            let envelopes = grid.with_places(fit.problem.places(&grid));
+            let inside = envelopes
+                .places()
+                .iter()
+                .map(|&place| grid.bump(place))
+                .filter(|bump| self.span.contains(bump.centre));
+            // For each harmonic: how many trials there are, and the sums of their scores and their precisions.
+            let mut sums = [[0.0; 3]; DRIFTING_HARMONICS];
+            for (wave, trial) in inside.flat_map(|bump| carriers.try_out(bump).into_iter().enumerate()) {
+                let own = trial.map_or([0.0; 3], |trial| [1.0, trial.score(), trial.variance.recip()]);
+                sums[wave / 2].iter_mut().zip(own).for_each(|(sum, own)| *sum += own);
+            }
+            for ((rated, harmonic), [count, scores, precisions]) in rated.iter_mut().zip(1..).zip(sums) {
+                let is_known = |drift: &Drift| drift.harmonic == harmonic && drift.rung.width() == width;
+                if count > 0.0 && !self.drifts.iter().any(is_known) {
+                    let (excess, rung) =
+                        (scores / count - 1.0, envelopes.clone().carrying(harmonic as f64 / self.period));
+                    let variance = Variance::new(excess.max(FLOOR) * count / precisions, FLOOR);
+                    rated
+                        .push((excess / (SCORE_VARIANCE / count).sqrt(), Drift { harmonic, rung, variance }));
+                }
+            }
+        }
+        Some(rated)
     }
 }
 
@@ -221,11 +230,14 @@ impl Term for CycleTerm {
         cost
     }
 
-    fn revise(&mut self, fit: &Residuals) -> Revision {
+    fn revise<'a>(&mut self, fit: &dyn Fn() -> &'a Residuals<'a>) -> Revision {
+        let fit = fit();
         let before = self.period;
-        let moved = self.doubt.and_then(|_| self.refine_period(fit));
+        let (has_moved, score) = self.doubt.and_then(|_| self.refine_period(fit)).unwrap_or_default();
+        let moved = has_moved.then_some(Revision::Changed);
         // An error in the period would pass for drift.
-        let is_steady = (self.span.length() / self.period - self.span.length() / before).abs() < 0.03;
+        let is_steady = (self.span.length() / self.period - self.span.length() / before).abs() < 0.03
+            && (!has_moved || score < CLEAR_ERROR);
         let drifted =
             if is_steady || !self.drifts.is_empty() { self.add_drifts(fit) } else { Some(Revision::Grown) };
         [moved, drifted, self.add_harmonics(fit)].into_iter().flatten().max().unwrap_or(Revision::Unchanged)

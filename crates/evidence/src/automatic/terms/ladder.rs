@@ -5,12 +5,14 @@
 
 use std::f64::consts::SQRT_2;
 
+use rayon::prelude::*;
 use ridge_basis_basis::{Family, Joined};
+use ridge_basis_ridge::Weight;
 
 use super::level::{Function, Level};
 use super::one_width::OneWidth;
-use super::term::{Cost, Revision, Term, Weight};
-use crate::automatic::constants::{FINEST, LONG, LOOSEST_STEP, OVERLAP, USUAL_STEP};
+use super::term::{Cost, Revision, Term};
+use crate::automatic::constants::{DEAR, FINEST, LONG, LOOSEST_STEP, OVERLAP, USUAL_STEP};
 use crate::automatic::problem::Problem;
 use crate::automatic::residuals::Residuals;
 use crate::error::Error;
@@ -32,12 +34,14 @@ struct Start {
 const SMOOTH: Start = Start { anchor: 1.0, finer: 1, narrowest: FINEST };
 const ROUGH: Start = Start { anchor: SQRT_2, finer: 3, narrowest: FINEST };
 const COARSE: Start = Start { anchor: 1.0, finer: 1, narrowest: 15.0 };
-/// From a single width of so many spacings, the rough start has a quarter as many functions as equations.
-const ROOM_FOR_ROUGH: f64 = 60.0;
+/// A large problem takes the rough start if that has no more functions than this share of its equations.
+const ROUGH_SHARE: f64 = 0.25;
 /// The share of the signal that a coarser rung starts with, and of what could just matter for a finer one.
 const FIRST_SHARE: f64 = 0.3;
 /// Under correlated noise a rung starts filled only if it is this many of the noise's lengths wide.
 const ABOVE_NOISE: f64 = 4.0;
+/// A function of this score, which is ten standard errors, shows a feature that the curve lacks.
+const GLARING: f64 = 100.0;
 /// So many rungs above the anchor start filled, and of the wider ones only one in so many: the cost of a fit
 /// grows with the square of their number.
 const NEAR_RUNGS: i32 = 4;
@@ -53,15 +57,23 @@ pub(in crate::automatic) struct Ladder {
 impl Ladder {
     /// The ladders that start from the best single width.
     pub(in crate::automatic) fn starts(problem: &Problem, single: &OneWidth, noise_sd: f64) -> Vec<Self> {
-        // A large problem can afford one: the rough start, unless that would be as large itself.
-        if problem.patches.nodes().len() > LONG {
-            let is_fine = single.rungs.whole_width() < ROOM_FOR_ROUGH * problem.spacing;
-            return vec![Self::new(problem, single, noise_sd, if is_fine { COARSE } else { ROUGH })];
+        let (equations, new) =
+            (problem.patches.nodes().len(), |start| Self::new(problem, single, noise_sd, start));
+        let finest_rough = single.rungs.whole_width() * ROUGH.anchor * 0.5f64.powi(ROUGH.finer);
+        let functions = 2.0 * OVERLAP * equations as f64 * problem.spacing / finest_rough;
+        // A large problem can afford one.
+        if equations > LONG {
+            return vec![new(if functions < ROUGH_SHARE * equations as f64 { ROUGH } else { COARSE })];
         }
-        // If that is wide, the coarse start is the smooth one again.
+        let has_room = functions < DEAR.max(equations) as f64;
+        // If the single width is wide, the coarse start is the smooth one again.
         let is_narrow = single.rungs.whole_width() < 2.0 * COARSE.narrowest * problem.spacing;
-        let starts = [SMOOTH, ROUGH].into_iter().chain(is_narrow.then_some(COARSE));
-        starts.map(|start| Self::new(problem, single, noise_sd, start)).collect()
+        [SMOOTH]
+            .into_iter()
+            .chain(has_room.then_some(ROUGH))
+            .chain(is_narrow.then_some(COARSE))
+            .map(new)
+            .collect()
     }
 
     fn new(problem: &Problem, single: &OneWidth, noise_sd: f64, start: Start) -> Self {
@@ -88,9 +100,7 @@ impl Ladder {
             } else {
                 Vec::new()
             };
-            places.retain(|&place| {
-                index <= 0 || problem.resolves(grid.bump(place), grid.bump(place).support())
-            });
+            places.retain(|&place| index <= 0 || problem.resolves(grid.bump(place)));
             Level {
                 grid,
                 functions: places.into_iter().map(|place| Function::new(place, variance)).collect(),
@@ -139,14 +149,19 @@ impl Term for Ladder {
         cost
     }
 
-    fn revise(&mut self, fit: &Residuals) -> Revision {
+    fn revise<'a>(&mut self, fit: &dyn Fn() -> &'a Residuals<'a>) -> Revision {
+        let fit = fit();
+        let review = |level: &mut Level| (level.prune(fit), level.trials(fit));
+        let reviews: Vec<_> = self.levels.par_iter_mut().map(review).collect();
         let (mut revision, mut claims) = (Revision::Unchanged, vec![0.0; fit.problem.patches.nodes().len()]);
-        for level in &mut self.levels {
-            if level.prune(fit) {
-                revision = revision.max(Revision::Changed);
-            }
-            if level.grow(fit, &mut claims) {
+        // A feature that the curve has yet to follow makes it ring, and that would pass for roughness everywhere.
+        let may_fill =
+            reviews.iter().flat_map(|(_, trials)| trials).all(|(_, trial)| trial.score() < GLARING);
+        for (level, (has_shrunk, trials)) in self.levels.iter_mut().zip(reviews) {
+            if level.grow(fit, &trials, may_fill, &mut claims) {
                 revision = Revision::Grown;
+            } else if has_shrunk {
+                revision = revision.max(Revision::Changed);
             }
         }
         revision

@@ -1,8 +1,8 @@
 //! One rung of a ladder while it is fitted: which of its places have a function, and their precisions.
 
-use ridge_basis_basis::{Rung, Span};
+use ridge_basis_basis::Rung;
 
-use crate::automatic::constants::{NEGLIGIBLE_SHARE, SCORE_VARIANCE, TRIED_WIDTHS};
+use crate::automatic::constants::{NEGLIGIBLE_SHARE, SCORE_VARIANCE};
 use crate::automatic::residuals::{Residuals, Trial};
 use crate::tune::walk::{Tally, Walk};
 
@@ -51,41 +51,39 @@ impl Level {
     /// Drops the functions that add nothing to the curve, nor to its uncertainty in a gap or beyond an
     /// end. Says whether there were any.
     pub(super) fn prune(&mut self, fit: &Residuals) -> bool {
-        let before = self.functions.len();
+        let (before, mut near) = (self.functions.len(), 0..0);
         self.functions.retain(|function| {
             function.tally.freedom > NEGLIGIBLE_SHARE
                 || (-function.ln_alpha).exp()
-                    > NEGLIGIBLE_SHARE * fit.curve_variance(self.grid.bump(function.place).centre)
+                    > NEGLIGIBLE_SHARE * fit.curve_variance(self.grid.bump(function.place).centre, &mut near)
         });
         self.functions.len() < before
     }
 
     /// What a function would do at each empty place near a row.
-    fn trials(&self, fit: &Residuals) -> Vec<(i64, Trial)> {
-        let mut places: Vec<_> =
-            fit.problem.patches.nodes().iter().map(|&x| self.grid.place_at(x).round() as i64).collect();
-        places.dedup();
-        places.retain(|place| self.functions.binary_search_by_key(place, |function| function.place).is_err());
-        let mut column = Vec::new();
-        let try_out = |place: i64| {
-            let bump = self.grid.bump(place);
-            let span = Span::around(bump.centre, TRIED_WIDTHS * bump.width);
-            let trial = fit
-                .problem
-                .resolves(bump, bump.support())
-                .then(|| fit.try_out(span, &mut column, |x, out| bump.column(x, out)));
-            Some((place, trial??))
-        };
-        places.into_iter().filter_map(try_out).collect()
+    pub(super) fn trials(&self, fit: &Residuals) -> Vec<(i64, Trial)> {
+        let (mut places, mut taken) =
+            (fit.problem.places_at_nodes(&self.grid), self.functions.iter().peekable());
+        places.retain(|&place| {
+            while taken.next_if(|function| function.place < place).is_some() {}
+            taken.peek().is_none_or(|function| function.place > place)
+                && fit.problem.resolves(self.grid.bump(place))
+        });
+        fit.try_rung(&self.grid.with_places(places))
     }
 
     /// Adds functions around each place where one would explain more of the residuals than noise could,
-    /// or at every place if they would do so together. Says whether there were any.
+    /// or, if it `may_fill`, at every place if they would do so together. Says whether there were any.
     ///
     /// `claims` holds, for each equation, the best score of a coarser function just added there. A finer
     /// one must beat it, or a broad misfit would fill every rung below it.
-    pub(super) fn grow(&mut self, fit: &Residuals, claims: &mut [f64]) -> bool {
-        let trials = self.trials(fit);
+    pub(super) fn grow(
+        &mut self,
+        fit: &Residuals,
+        trials: &[(i64, Trial)],
+        may_fill: bool,
+        claims: &mut [f64],
+    ) -> bool {
         // The largest of n squared normal numbers is about 2 ln n.
         let threshold = 2.0 * (claims.len() as f64).ln() + 2.0;
         let is_unclaimed =
@@ -93,13 +91,12 @@ impl Level {
         // A faint roughness stands out nowhere, but raises the mean score above 1.
         let count = trials.len() as f64;
         let mean = trials.iter().map(|(_, trial)| trial.score().min(threshold)).sum::<f64>() / count;
-        let is_everywhere = mean > (1.0 + 4.0 * (SCORE_VARIANCE / count).sqrt()).max(1.2);
+        let is_everywhere = may_fill && mean > (1.0 + 4.0 * (SCORE_VARIANCE / count).sqrt()).max(1.2);
         let (mut added, mut scores) = (Vec::new(), Vec::new());
         for (place, trial) in
             trials.iter().filter(|(_, trial)| trial.score() > threshold && is_unclaimed(trial, trial.score()))
         {
-            let is_usable =
-                |&place: &i64| fit.problem.resolves(self.grid.bump(place), self.grid.bump(place).support());
+            let is_usable = |&place: &i64| fit.problem.resolves(self.grid.bump(place));
             let around = (place - COMPANIONS..=place + COMPANIONS).filter(is_usable);
             added.extend(around.map(|place| Function::new(place, trial.weight.powi(2) / COMPANIONS as f64)));
             scores.push((trial, trial.score()));

@@ -1,8 +1,9 @@
 //! A straight line, which carries the trend on beyond the data.
 
 use ridge_basis_basis::{Family, Span, Trend};
+use ridge_basis_ridge::Weight;
 
-use super::term::{Cost, Term, Variance, Weight};
+use super::term::{Cost, Term, Variance};
 use crate::error::Error;
 
 /// A slope that the data do not show still keeps about a quarter of its least-squares variance.

@@ -1,8 +1,9 @@
 //! Gaussians of one width under one precision: a Gaussian process with a squared-exponential kernel.
 
 use ridge_basis_basis::{Basis, Family, Joined, Rung};
+use ridge_basis_ridge::Weight;
 
-use super::term::{Cost, Term, Weight};
+use super::term::{Cost, Term};
 use crate::automatic::constants::{OVERLAP, SMOOTH_OVERLAP};
 use crate::automatic::problem::Problem;
 use crate::error::Error;

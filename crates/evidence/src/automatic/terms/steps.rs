@@ -1,8 +1,9 @@
 //! Steps, as sigmoids. Gaussians would ring about them.
 
 use ridge_basis_basis::{Bump, Edge, Family, Joined, Multiscale, Steps};
+use ridge_basis_ridge::Weight;
 
-use super::term::{Cost, Term, Variance, Weight};
+use super::term::{Cost, Term, Variance};
 use crate::automatic::findings::Findings;
 use crate::automatic::jumps::Jump;
 use crate::error::Error;

@@ -1,6 +1,7 @@
 //! The interface of a term, and the prior that most terms use.
 
 use ridge_basis_basis::Family;
+use ridge_basis_ridge::Weight;
 
 use crate::automatic::constants::LOG_PRECISION_VARIANCE;
 use crate::automatic::findings::Findings;
@@ -19,8 +20,8 @@ pub(in crate::automatic) trait Term: Send + Sync {
     /// Re-estimates the prior from what the posterior says of each weight.
     fn reestimate(&mut self, weights: &[Weight]) -> Cost;
 
-    /// Adds, drops or moves functions, by what the fit leaves.
-    fn revise(&mut self, _fit: &Residuals) -> Revision {
+    /// Adds, drops or moves functions, by what the fit leaves. That is worked out only if a term asks.
+    fn revise<'a>(&mut self, _fit: &dyn Fn() -> &'a Residuals<'a>) -> Revision {
         Revision::Unchanged
     }
 
@@ -29,14 +30,6 @@ pub(in crate::automatic) trait Term: Send + Sync {
 
     /// A copy.
     fn boxed(&self) -> Box<dyn Term>;
-}
-
-/// What the posterior says of one weight.
-#[derive(Debug, Clone, Copy, Default)]
-pub(in crate::automatic) struct Weight {
-    pub(in crate::automatic) mean: f64,
-    /// How well the data determine it, from 0 to 1 (PRML 7.89).
-    pub(in crate::automatic) gamma: f64,
 }
 
 /// What a term's freedom costs.
