@@ -76,21 +76,16 @@ impl Runner {
 /// Runs the drafts, one width first, until they settle. The best one's residuals teach the noise, and that
 /// noise serves them all.
 pub(super) fn race(
-    drafts: impl Iterator<Item = Draft>,
+    single: Option<Draft>,
+    ladders: Vec<Draft>,
     noise: &mut NoiseStack,
     problem: &mut Problem,
     Marks { taught, bar }: Marks,
 ) -> Result<Vec<Runner>, Error> {
-    let mut runners: Vec<_> = drafts
-        .enumerate()
-        .map(|(index, draft)| Runner {
-            draft,
-            is_single: index == 0,
-            round: None,
-            last: ROUNDS,
-            gain: f64::INFINITY,
-        })
-        .collect();
+    let runner =
+        |is_single| move |draft| Runner { draft, is_single, round: None, last: ROUNDS, gain: f64::INFINITY };
+    let mut runners: Vec<_> =
+        single.map(runner(true)).into_iter().chain(ladders.into_iter().map(runner(false))).collect();
     let (mut count, mut noise_rounds) = (0, 0);
     while runners.iter().any(|runner| count < runner.last) {
         count += 1;

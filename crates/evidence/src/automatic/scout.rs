@@ -34,6 +34,8 @@ pub(super) struct Scouted<'a> {
     pub(super) fitted: CurveAtRows,
     /// Whether the noise has seen that curve, and stayed as it was.
     pub(super) is_steady: bool,
+    /// Whether it started from a held width, which only stands in for the ladders that a stretch has called for.
+    pub(super) is_stand_in: bool,
     /// Its log prior probability, with that of its constant.
     pub(super) ln_prior: f64,
 }
@@ -102,6 +104,7 @@ impl<'a> Scouted<'a> {
                     first_look: last_weight,
                     fitted,
                     is_steady: !is_last,
+                    is_stand_in: matches!(start.widths, Scope::Held(_)),
                     ln_prior,
                 });
             }

@@ -48,6 +48,7 @@ impl<'a> Settled<'a> {
             fitted,
             first_look,
             is_steady,
+            is_stand_in,
             ln_prior,
             ..
         } = scouted;
@@ -62,9 +63,9 @@ impl<'a> Settled<'a> {
         };
         let ladders: Vec<_> =
             ladders.into_iter().map(|ladder| Draft::new(ladder, &draft.terms[1..], noise_sd)).collect();
-        let drafts = [draft].into_iter().chain(ladders);
+        let single = Some(draft).filter(|_| ladders.is_empty() || !is_stand_in);
         let marks = Marks { taught: is_steady.then_some(first_look), bar: bar - ln_prior };
-        let runners = race(drafts, &mut noise, &mut problem, marks)?;
+        let runners = race(single, ladders, &mut noise, &mut problem, marks)?;
 
         let singles = singles(&runners[0], &problem, best)?;
         let ladders: Vec<_> = runners

@@ -31,6 +31,8 @@ pub(super) struct Widths<'a> {
     stride: i32,
     /// What the widths that were not tried are taken to add to the log weight.
     ln_untried: f64,
+    /// Whether the best ratio is roughly known, and with it how far the Gaussians matter.
+    is_near: bool,
 }
 
 /// One width, and the ratios tried so far.
@@ -90,6 +92,7 @@ impl<'a> Widths<'a> {
             last,
             stride: PER_OCTAVE,
             ln_untried: 0.0,
+            is_near: !matches!(scope, Scope::All),
         };
         let nearest = |best: Best| (index_of(best.width).round() as i32).clamp(0, last);
         match scope {
@@ -180,7 +183,7 @@ impl<'a> Widths<'a> {
         let shares = self.columns.values().map(|other| (other.best().log_weight - log_weight).exp());
         let ln_widths = shares.sum::<f64>().ln() + self.ln_untried;
         let cost = -(ln_prior(ratio) + column.ln_prior + self.ln_cell() + LN_RATIOS + ln_widths);
-        let trend = OneWidth { rungs: column.rungs.clone(), gain: column.gain(ratio), cost };
+        let trend = OneWidth { rungs: column.rungs.clone(), gain: gain_at(&column.rungs, ratio), cost };
         let draft =
             Draft { band: Some(Arc::clone(&column.band)), ..Draft::new(trend.clone(), others, noise_sd) };
         (Best { width: column.rungs.own().width(), ratio, ln_widths }, trend, draft)
@@ -198,7 +201,7 @@ impl<'a> Widths<'a> {
         for column in &good {
             let candidate = |point: &Point| Candidate {
                 band: Arc::clone(&column.band),
-                gains: self.gains(column, point.ratio),
+                gains: self.gains(&column.rungs, point.ratio),
                 noise_sd: point.noise_sd,
                 log_weight: point.log_weight + ln_cell - others_cost.log_evidence,
                 parameters: 0.0,
@@ -214,10 +217,14 @@ impl<'a> Widths<'a> {
             WIDEST * self.problem.ground.span.length() * (-f64::from(index) / f64::from(PER_OCTAVE)).exp2();
         let rungs = Graded::new(self.problem, width);
         let basis = Joined::new([rungs.basis(), self.others.clone().into()]);
+        let band = match self.is_near {
+            true => self.problem.trimmed_band(basis, &self.gains(&rungs, ratio)),
+            false => self.problem.band(basis),
+        };
         let mut column = Column {
             rungs,
             ln_prior: (width_odds(index) / (0..=self.last).map(width_odds).sum::<f64>()).ln(),
-            band: self.problem.band(basis),
+            band,
             tried: BTreeMap::new(),
         };
         let mut stride: i32 = 2;
@@ -253,8 +260,8 @@ impl<'a> Widths<'a> {
         }
     }
 
-    fn gains(&self, column: &Column, ratio: i32) -> Vec<f64> {
-        std::iter::repeat_n(column.gain(ratio), column.rungs.count())
+    fn gains(&self, rungs: &Graded, ratio: i32) -> Vec<f64> {
+        std::iter::repeat_n(gain_at(rungs, ratio), rungs.count())
             .chain(self.others_gains.iter().copied())
             .collect()
     }
@@ -264,7 +271,7 @@ impl<'a> Widths<'a> {
             return f64::NEG_INFINITY;
         }
         if !column.tried.contains_key(&ratio) {
-            let terms = column.band.misfit_and_ln_det(&self.gains(column, ratio));
+            let terms = column.band.misfit_and_ln_det(&self.gains(&column.rungs, ratio));
             let log_weight =
                 self.problem.log_evidence(column.band.units(), terms) + ln_prior(ratio) + column.ln_prior;
             let noise_sd = self.problem.noise_sd(terms.misfit(), self.problem.freedom());
@@ -289,10 +296,11 @@ impl Column {
             .max_by(|a, b| a.log_weight.total_cmp(&b.log_weight))
             .expect("a column is climbed when it is made")
     }
+}
 
-    fn gain(&self, ratio: i32) -> f64 {
-        (f64::from(ratio) * RATIO_STEP).exp() / self.rungs.own().gain().sqrt()
-    }
+/// The prior standard deviation of a weight, over the noise, at a ratio of signal to noise.
+fn gain_at(rungs: &Graded, ratio: i32) -> f64 {
+    (f64::from(ratio) * RATIO_STEP).exp() / rungs.own().gain().sqrt()
 }
 
 /// The prior odds of the width at an index, beside one as wide as the range.

@@ -26,7 +26,8 @@ pub struct Band {
     patches: Arc<Patches>,
     basis: Arc<Joined>,
     gram: Gram,
-    is_trimmed: bool,
+    /// If its functions are trimmed, a place for the problem in which they are not.
+    whole: Option<OnceLock<Arc<Band>>>,
     exact: OnceLock<Banded>,
 }
 
@@ -60,23 +61,19 @@ impl Band {
     /// States the problem. The basis must be smooth on each patch.
     pub fn new(patches: Arc<Patches>, basis: Arc<Joined>) -> Arc<Self> {
         let gram = Gram::new(&patches, &*basis, |function| basis.support(function));
-        Arc::new(Self { patches, basis, gram, is_trimmed: false, exact: OnceLock::new() })
+        Arc::new(Self { patches, basis, gram, whole: None, exact: OnceLock::new() })
     }
 
     /// The same with each function cut off beyond a shorter `support` than its own, which narrows the band.
     pub fn trimmed(patches: Arc<Patches>, basis: Arc<Joined>, support: impl Fn(usize) -> Span) -> Arc<Self> {
         let gram = Gram::new(&patches, &*basis, support);
-        Arc::new(Self { patches, basis, gram, is_trimmed: true, exact: OnceLock::new() })
+        Arc::new(Self { patches, basis, gram, whole: Some(OnceLock::new()), exact: OnceLock::new() })
     }
 
     /// The problem with its functions whole.
     pub fn untrimmed(self: Arc<Self>) -> Arc<Self> {
-        if !self.is_trimmed {
-            return self;
-        }
-        let (patches, basis) = (Arc::clone(&self.patches), Arc::clone(&self.basis));
-        drop(self);
-        Self::new(patches, basis)
+        let Some(whole) = &self.whole else { return self };
+        Arc::clone(kept(whole, || Self::new(Arc::clone(&self.patches), Arc::clone(&self.basis))))
     }
 
     /// Its functions.
@@ -139,12 +136,17 @@ impl Band {
     }
 
     fn exact(&self, gains: &[f64]) -> Banded {
-        // Not `get_or_init`: a thread that waits for its own tasks may take up another that needs this.
-        if self.exact.get().is_none() {
-            self.exact.set(Banded::new(&self.patches, &*self.basis, Bias::Free, None)).ok();
-        }
-        self.exact.get().expect("set above").rescaled(aview1(gains))
+        kept(&self.exact, || Banded::new(&self.patches, &*self.basis, Bias::Free, None))
+            .rescaled(aview1(gains))
     }
+}
+
+/// Like `get_or_init`, but it never waits: a thread whose tasks are making the value may take up another that needs it.
+fn kept<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let value = make();
+        cell.get_or_init(|| value)
+    })
 }
 
 impl BandSolution {
