@@ -68,3 +68,17 @@ fn cycles() {
 fn combined() {
     assert_accurate("combined");
 }
+
+#[test]
+fn the_number_of_threads_changes_no_bit() {
+    let pools =
+        [1, 2, 5].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+    for name in ["cycle in drift", "seasonal counts", "step with spikes", "power law", "faint narrow peak"] {
+        let (x, t) = crate::observed(name);
+        let curves = pools.each_ref().map(|pool| {
+            let curve = pool.install(|| ridge_basis::fit(&x, &t).unwrap().predict(&x).unwrap());
+            (curve.mean, curve.sd)
+        });
+        assert!(curves.iter().all(|curve| *curve == curves[0]), "{name}");
+    }
+}

@@ -66,3 +66,23 @@ fn a_long_random_walk_is_followed_by_a_small_model() {
     let (model, error) = fit(20_000, |x| walk[x as usize], 1.0, 0.0);
     assert!(error < 6.0 && model.tuning().gamma < 1000.0, "{error}, {}", model.tuning().gamma);
 }
+
+#[test]
+fn a_long_spectrum_is_fitted_as_its_stretch_has_shown() {
+    let line = |x: f64, index: f64| {
+        (9.0 + 7.0 * index.cos())
+            * bump(x, 200.0 * index + 60.0 * index.sin(), 6.0 + 2.5 * (3.0 * index).sin())
+    };
+    let (model, error) =
+        fit(16_000, |x| (-1..=1).map(|next| line(x, (x / 200.0).round() + f64::from(next))).sum(), 0.1, 0.0);
+    assert!(error < 0.35 && !model.noise().contains(Noise::Correlated), "{error}, {:?}", model.noise());
+}
+
+#[test]
+fn a_slow_change_in_a_cycle_gets_a_slow_drift() {
+    for rows in [3000, 9000, 20_000] {
+        let size = |x: f64| 1.0 + 0.5 * (9.0 * x / f64::from(rows)).sin();
+        let (model, _) = fit(rows, |x| size(x) * (x / 6.3).sin(), 0.3, 0.0);
+        assert!(model.tuning().gamma < 32.0, "{} on {rows} rows", model.tuning().gamma);
+    }
+}

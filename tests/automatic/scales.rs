@@ -111,3 +111,21 @@ fn growth_under_constant_noise_reports_that_noise() {
     assert!(model.log_y() && model.noise() == Noise::Constant.into(), "{:?}", model.noise());
     assert_within(model.noise_sd(), 0.02, 0.004);
 }
+
+#[test]
+fn a_calibration_over_decades_with_relative_noise_has_honest_bands() {
+    let x: Vec<_> = [0.2, 1.0, 4.0, 20.0, 100.0, 400.0].into_iter().flat_map(|dose| [dose; 3]).collect();
+    let holds = |&seed: &u64| {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let t: Vec<_> =
+            x.iter().map(|x| 70.0 * x * (1.0 + 0.04 * crate::known::normal(&mut random))).collect();
+        let band = ridge_basis::fit(&x, &t)
+            .unwrap()
+            .predict(&[250.0])
+            .unwrap()
+            .interval(ridge_basis::Level::default());
+        (band.lower[0]..band.upper[0]).contains(&(70.0 * 250.0))
+    };
+    let covered = (0..100).filter(holds).count();
+    assert!(covered >= 88, "{covered} of 100");
+}

@@ -1,8 +1,12 @@
 //! The banded solver with its dense border, against the normal equations of the whole design.
 
+use std::sync::Arc;
+
 use ndarray::{Array1, Array2, Axis, aview1, s};
-use ridge_basis::{Basis, Bias, Gaussian, Joined, Polynomial};
-use ridge_basis_ridge::{Banded, Correlation, Frame, Patches, Path, Rows, System};
+use ridge_basis::{Basis, Bias, Gaussian, Joined, Polynomial, Span};
+use ridge_basis_ridge::{
+    Band, Banded, Correlation, Frame, Mixture, Patches, Path, Reading, Rows, System, Whitening,
+};
 
 use crate::oracle::{Random, design, invert, sine, with_constant};
 
@@ -72,6 +76,16 @@ impl Problem {
             white.row_mut(row).assign(&own);
         }
         white
+    }
+
+    /// Its rows as twenty stretches.
+    fn stretches(&self) -> Patches {
+        let mut patches = Patches::new(FRAME, self.correlation);
+        let first_in = |stretch: u32| self.x.partition_point(|&x| x < f64::from(stretch) / 20.0);
+        let runs = (0..20).map(|stretch| first_in(stretch)..first_in(stretch + 1));
+        runs.filter(|rows| !rows.is_empty())
+            .for_each(|rows| patches.push_stretch(self.rows(0).slice(rows), None));
+        patches
     }
 
     /// Solves densely, with each penalised column multiplied by its factor.
@@ -181,14 +195,93 @@ fn stretches_stand_for_their_rows() {
     for correlation in [None, Some(CORRELATION)] {
         let mut problem = Problem::new(600, correlation);
         problem.basis = Joined::new([Gaussian::spanning(0.0..=1.0, 24, 0.1).unwrap().into()]);
-        let mut patches = Patches::new(FRAME, correlation);
-        let first_in = |stretch: u32| problem.x.partition_point(|&x| x < f64::from(stretch) / 20.0);
-        for rows in
-            (0..20).map(|stretch| first_in(stretch)..first_in(stretch + 1)).filter(|rows| !rows.is_empty())
-        {
-            patches.push_stretch(problem.rows(0).slice(rows), None);
-        }
+        let patches = problem.stretches();
         let system = Banded::new(&patches, &problem.basis, Bias::Free, None);
         assert_solves(&system, &problem.solve(0, Bias::Free, &Array1::ones(problem.basis.count())));
+    }
+}
+
+/// The normal equations against the filter, which the tests above hold to dense algebra.
+fn assert_band_agrees(patches: Patches, basis: &Joined, gain: f64) {
+    let factors = Array1::from_shape_fn(basis.count(), |column| gain * (0.2 + (column % 5) as f64 / 2.0));
+    let system = Banded::new(&patches, basis, Bias::Free, None).rescaled(factors.view());
+    let want = System::solve(&system, 1.0).unwrap();
+    let fitted = system.fitted(&want, &patches, basis);
+    let (band, gains) = (Band::new(Arc::new(patches), Arc::new(basis.clone())), factors.to_vec());
+    let (got, quick) = (band.solve(&gains).unwrap(), band.misfit_and_ln_det(&gains));
+    let (means, gammas): (Vec<_>, Vec<_>) =
+        got.weights.iter().map(|weight| (weight.mean, weight.gamma)).unzip();
+    assert_near("means", &means, &(&want.weights * &factors));
+    assert_near("gammas", &gammas, &(1.0 - system.variances(&want)));
+    assert_near("residuals", &got.fitted().residuals, &fitted.residuals.into());
+    assert_near("leverages", &got.fitted().leverages, &fitted.leverages.into());
+    let (ours, theirs) = (got.terms, want.terms);
+    assert_near(
+        "terms",
+        &[ours.gamma, ours.rss, ours.penalty, ours.ln_det, quick.misfit(), quick.ln_det],
+        &ndarray::array![
+            theirs.gamma,
+            theirs.rss,
+            theirs.penalty,
+            theirs.ln_det,
+            theirs.misfit(),
+            theirs.ln_det
+        ],
+    );
+
+    let span = Span::from(0.0..=1.0);
+    let posteriors = [system.posterior(want, 1.0, 0.0).unwrap(), got.posterior(1.0).unwrap()];
+    let curves = posteriors.map(|posterior| Mixture::of(basis, posterior, FRAME.unit, vec![span]));
+    // So many points go through an interpolant.
+    for x in [span.grid(70), span.grid(100_000)] {
+        let [mean, spread] = got.along(&x).unwrap();
+        for curve in &curves {
+            let want = curve.along(&x, Reading::VALUE);
+            assert_near("curve", &mean, &want.iter().map(|at| at.mean).collect());
+            assert_near("spread", &spread, &want.iter().map(|at| at.sd / FRAME.unit).collect());
+        }
+    }
+}
+
+#[test]
+fn the_normal_equations_agree_with_the_filter() {
+    for correlation in [None, Some(CORRELATION)] {
+        // The most rows make several tasks.
+        for rows in [50, 400, 12_000] {
+            let problem = Problem::new(rows, correlation);
+            assert_band_agrees(problem.points(0), &problem.basis, 1.0);
+        }
+        let wide = Joined::new([Gaussian::spanning(0.0..=1.0, 24, 0.1).unwrap().into()]);
+        assert_band_agrees(Problem::new(600, correlation).stretches(), &wide, 1.0);
+        let global = Joined::new([Polynomial::spanning(0.0..=1.0, 5).unwrap().into()]);
+        assert_band_agrees(Problem::new(40_000, correlation).points(0), &global, 1.0);
+    }
+}
+
+#[test]
+fn a_prior_too_wide_for_the_normal_equations_is_solved_all_the_same() {
+    let wide = Joined::new([Gaussian::spanning(0.0..=1.0, 24, 0.3).unwrap().into()]);
+    let (patches, gains) = (Problem::new(400, None).points(0), vec![1e8; wide.count()]);
+    let want = Banded::new(&patches, &wide, Bias::Free, None).rescaled(aview1(&gains)).misfit_and_ln_det();
+    let got = Band::new(Arc::new(patches), Arc::new(wide)).solve(&gains).unwrap().terms;
+    assert_near("terms", &[got.misfit(), got.ln_det], &ndarray::array![want.misfit(), want.ln_det]);
+}
+
+#[test]
+fn correlations_side_by_side_whiten_as_dense_algebra_does() {
+    let correlations =
+        std::array::from_fn(|k| Correlation { length: 0.001 * 2f64.powi(k as i32), share: 0.12 * k as f64 });
+    let mut problem = Problem::new(100, None);
+    problem.root_weights.fill(1.0);
+    let rows: Vec<_> = (0..problem.x.len())
+        .map(|row| [problem.x[row], problem.targets[0][row], problem.targets[1][row]])
+        .collect();
+    let mut got = Whitening::default();
+    got.add(correlations, &rows);
+    for (k, correlation) in correlations.into_iter().enumerate() {
+        problem.correlation = Some(correlation);
+        let squares = problem.whiten(ndarray::aview2(&rows).to_owned()).pow2().sum_axis(Axis(0));
+        let want = ndarray::array![-problem.factor().diag().ln().sum(), squares[1], squares[2]];
+        assert_near("sums", &[got.ln_scales[k], got.squares[0][k], got.squares[1][k]], &want);
     }
 }

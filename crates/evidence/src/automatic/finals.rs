@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 use super::constants::{
-    CROWDED, FINEST_WANDER, HIDING_SHARE, LONGEST_NOISE, LONGEST_NOISE_IN_MANY, MANY_REPEATS, RIVAL_GAIN,
+    FINEST_WANDER, HIDING_SHARE, LONGEST_NOISE, LONGEST_NOISE_IN_MANY, MANY_REPEATS, RIVAL_GAIN,
 };
 use super::hypothesis::{Hypothesis, Level, Setting};
-use super::rivals::{Standing, early_rows};
+use super::rivals::Standing;
 use super::scout::{Scouted, Start};
 use super::settle::Settled;
 use super::widths::Scope;
@@ -23,7 +23,10 @@ enum Finalist<'a> {
 /// The likeliest hypothesis, fully fitted. On a stretch of a long recording, a correlation of any length is noise.
 pub(super) fn finals(mut standing: Standing<'_>, is_stretch: bool) -> Result<Settled<'_>, Error> {
     let (setting, mut former) = (standing.setting, std::mem::take(&mut standing.former));
-    let finalist = |rival: Hypothesis| match former.iter().position(|former| former.hypothesis == rival) {
+    let finalist = |rival: Hypothesis| match former
+        .iter()
+        .position(|former| setting.are_alike(&former.hypothesis, &rival))
+    {
         Some(index) => Finalist::Scouted(Box::new(former.swap_remove(index))),
         None => Finalist::Unseen(rival.clone(), Start::afresh(setting, &rival)),
     };
@@ -87,8 +90,7 @@ fn rivals(Standing { setting, plainest, best, losers, .. }: &Standing) -> Vec<Hy
             white.periods.iter().copied().filter(|period| length > MANY_REPEATS * period).collect();
     }
     // On crowded rows, a ladder would only make the logarithm over again.
-    let x = setting.readings.rows.x;
-    if early_rows(x) as f64 > CROWDED * x.len() as f64 {
+    if setting.is_crowded() {
         plain.warp = white.warp;
     }
     let mut rivals = vec![white.clone(), plain];

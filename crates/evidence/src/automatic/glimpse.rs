@@ -84,18 +84,23 @@ fn from_stretch(whole: &Setting, rows: Rows) -> Option<Outset> {
         outset.hypothesis.periods = found.hypothesis.periods.iter().map(same).collect::<Option<_>>()?;
     }
     if found.detail > DETAILED && found.best.width < SHOWN_IN_FULL * length {
-        trust(&mut outset, &found, setting.levels.and(whole.levels));
+        trust(
+            &mut outset,
+            &found,
+            setting.levels.is_some()
+                && (whole.may_take_log() || matches!(found.hypothesis.level, Level::Not | Level::Counts)),
+        );
     }
     Some(outset)
 }
 
 /// One width is dear on sharp detail, and what it leaves always looks correlated or stepped. But a stretch with so
-/// much detail has shown the width and the kind of noise. `levels` are those of all the rows, if it has tried links.
-fn trust(outset: &mut Outset, found: &Settled, levels: Option<Span>) {
+/// much detail has shown the width and the kind of noise.
+fn trust(outset: &mut Outset, found: &Settled, has_shown_link: bool) {
     let (Hypothesis { level, has_steps, is_correlated, .. }, start) =
         (found.hypothesis.clone(), &mut outset.hypothesis);
     outset.start.widths = Scope::Held(found.best);
-    if levels.is_some_and(|levels| levels.low > 0.0 || matches!(level, Level::Not | Level::Counts)) {
+    if has_shown_link {
         start.level = level;
         outset.losers.extend([Level::Counts, Level::Log].map(|level| Hypothesis { level, ..start.clone() }));
     }

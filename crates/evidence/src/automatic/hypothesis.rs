@@ -7,11 +7,11 @@ use ridge_basis_ridge::{Correlation, Frame, Rows};
 
 use super::constants::{
     AGAINST_CORRELATION, AGAINST_POWER, AGAINST_SHIFT, AGAINST_VARYING, AGAINST_WARP, CLOSED_REPEATS,
-    FINEST_WANDER, LEVELS_DIFFER, LONGEST_NOISE,
+    CROWDED, FINEST_WANDER, LEVELS_DIFFER, LONGEST_NOISE,
 };
 use super::draft::Terms;
 use super::jumps;
-use super::periodogram::Planner;
+use super::periodogram::{Planner, is_harmonic};
 use super::problem::Ground;
 use super::sampling::Sampling;
 use super::terms::cycle::CycleTerm;
@@ -104,6 +104,30 @@ impl Setting<'_> {
             has_steps: false,
             periods: self.periods.unwrap_or_default().to_vec(),
         }
+    }
+
+    /// Whether two hypotheses are one, but for differences in their periods that the rows could not show.
+    pub(super) fn are_alike(&self, a: &Hypothesis, b: &Hypothesis) -> bool {
+        let length = self.readings.rows.span().length();
+        let is_near = |(&a, &b): (&f64, &f64)| is_harmonic(a, b, length, 1.0);
+        let have_same_cycles =
+            a.periods.len() == b.periods.len() && a.periods.iter().zip(&b.periods).all(is_near);
+        have_same_cycles && Hypothesis { periods: b.periods.clone(), ..a.clone() } == *b
+    }
+
+    /// Whether y is in question, and could have its logarithm taken.
+    pub(super) fn may_take_log(&self) -> bool {
+        self.levels.is_some_and(|levels| levels.low > 0.0)
+    }
+
+    /// How many rows lie in the first tenth of the range of x.
+    pub(super) fn early_rows(&self) -> usize {
+        let end = self.readings.rows.span().at(0.1);
+        self.readings.rows.x.partition_point(|&x| x <= end)
+    }
+
+    pub(super) fn is_crowded(&self) -> bool {
+        self.early_rows() as f64 > CROWDED * self.readings.rows.count() as f64
     }
 
     /// Whether the rows are so many that a curve which wanders leaves some of their correlation as noise.

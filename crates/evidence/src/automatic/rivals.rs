@@ -4,7 +4,6 @@
 
 use std::collections::VecDeque;
 
-use ridge_basis_basis::Span;
 use ridge_basis_ridge::{Rows, parallel};
 
 use super::constants::{
@@ -92,9 +91,7 @@ impl Standing<'_> {
             }
             Change::Link => self.with_links(),
             // Where a cycle grows with the level, so does the noise.
-            Change::Growth
-                if best.periods.is_empty() && self.setting.levels.is_some_and(|levels| levels.low > 0.0) =>
-            {
+            Change::Growth if best.periods.is_empty() && self.setting.may_take_log() => {
                 vec![Hypothesis { level: Level::Growth, ..best }]
             }
             Change::Growth => Vec::new(),
@@ -122,14 +119,13 @@ impl Standing<'_> {
     }
 
     fn is_new(&self, rival: &Hypothesis) -> bool {
-        *rival != self.best.hypothesis && !self.losers.contains(rival)
+        !self.losers.iter().chain([&self.best.hypothesis]).any(|known| self.setting.are_alike(known, rival))
     }
 
-    /// A rival starts from what it shares with the best. Steps and links leave the width about where it was.
+    /// A rival starts from what it shares with the best. Steps leave the width about where it was.
     fn start_of(&self, rival: &Hypothesis) -> Start {
         let Scouted { hypothesis, noise, best, .. } = &self.best;
-        let is_alike =
-            Hypothesis { level: rival.level, has_steps: rival.has_steps, ..hypothesis.clone() } == *rival;
+        let is_alike = Hypothesis { has_steps: rival.has_steps, ..hypothesis.clone() } == *rival;
         let own = noise.working().correlation.filter(|_| rival.warp == hypothesis.warp);
         Start {
             correlation: own.or(Start::afresh(self.setting, rival).correlation),
@@ -200,9 +196,12 @@ impl Standing<'_> {
     }
 
     fn with_links(&self) -> Vec<Hypothesis> {
-        let Some(levels) = self.setting.levels else { return Vec::new() };
-        let tried =
-            [Level::Log, Level::Counts].into_iter().filter(|&level| level != Level::Log || levels.low > 0.0);
+        let tried = self
+            .setting
+            .may_take_log()
+            .then_some(Level::Log)
+            .into_iter()
+            .chain(self.setting.levels.map(|_| Level::Counts));
         let mut rivals: Vec<_> = tried.map(|level| Hypothesis { level, ..self.current() }).collect();
         // A correlation may have been taken on only for the noise of the high rows.
         let white = |rival: &Hypothesis| Hypothesis { is_correlated: false, ..rival.clone() };
@@ -218,30 +217,25 @@ impl Standing<'_> {
             return Vec::new();
         }
         let x = self.setting.readings.rows.x;
-        let early = early_rows(x);
+        let early = self.setting.early_rows();
         let travel =
             |curve: &[f64]| parallel::sum(curve.len() - 1, |row| (curve[row + 1] - curve[row]).abs());
-        let is_crowded = early as f64 > CROWDED * x.len() as f64
+        let is_crowded = self.setting.is_crowded()
             || travel(&fitted.curve[..x.len().min(early + 1)]) > CROWDED * travel(&fitted.curve);
+        if !is_crowded {
+            return Vec::new();
+        }
+        let warped =
+            |warp, level| Hypothesis { warp: Some(warp), level, periods: Vec::new(), ..hypothesis.clone() };
         // A link may have been taken on only to straighten what the warp does.
         let levels = [hypothesis.level, self.plainest.level];
-        let warped = |warp: usize| {
-            levels.map(|level| Hypothesis {
-                warp: Some(warp),
-                level,
-                periods: Vec::new(),
-                ..hypothesis.clone()
-            })
-        };
         let mut rivals: Vec<_> =
-            (0..if is_crowded { self.setting.warps.len() } else { 0 }).flat_map(warped).collect();
+            (0..self.setting.warps.len()).flat_map(|warp| levels.map(|level| warped(warp, level))).collect();
         rivals.dedup();
+        // A power law is straight under both logarithms, and worse under either alone.
+        if self.setting.may_take_log() && !rivals.is_empty() && hypothesis.level != Level::Log {
+            rivals.push(warped(0, Level::Log));
+        }
         rivals
     }
-}
-
-/// How many of the ascending `x` lie in the first tenth of their range.
-pub(super) fn early_rows(x: &[f64]) -> usize {
-    let end = Span { low: x[0], high: x[x.len() - 1] }.at(0.1);
-    x.partition_point(|&own| own <= end)
 }

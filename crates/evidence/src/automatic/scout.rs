@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ridge_basis_basis::{Basis, Joined, Span};
 use ridge_basis_ridge::{Correlation, Rows, Weight};
 
-use super::constants::{CALM, HALF_OCTAVE, SCOUT_ROUNDS, SCOUTED, STEPS_A_ROUND, STIFF};
+use super::constants::{CALM, HALF_OCTAVE, MANY_REPEATS, SCOUT_ROUNDS, SCOUTED, STEPS_A_ROUND, STIFF};
 use super::draft::{Draft, joined};
 use super::findings::Findings;
 use super::hypothesis::{Hypothesis, Level, Setting};
@@ -71,6 +71,13 @@ impl<'a> Scouted<'a> {
         let mut problem = Problem::new(&noise, ground, &joined(&others)?);
         let (mut noise_sd, mut scope) = (problem.noise_sd(3.0 * problem.jitter, 5.0), start.widths);
         let (mut count, mut last_weight, mut last_gain) = (0, f64::NEG_INFINITY, f64::INFINITY);
+        // A trend that can follow a new cycle would take its drift, and keep it.
+        if let (Scope::All, Some(&period)) = (scope, hypothesis.periods.last())
+            && (problem.narrowest..ground.span.length() / MANY_REPEATS).contains(&period)
+            && !hypothesis.is_correlated
+        {
+            scope = Scope::Above(period);
+        }
         let has_cycles = !hypothesis.periods.is_empty();
         loop {
             count += 1;
@@ -116,8 +123,8 @@ impl<'a> Scouted<'a> {
                 problem = Problem::new(&noise, ground, &needed);
             }
             // The first fit had no good idea of the cycles or the correlation, and a width may have stood in for them.
-            let starts_afresh =
-                count == 1 && trend.rungs.count() > STIFF && (has_cycles || hypothesis.is_correlated);
+            let starts_afresh = matches!(scope, Scope::Above(_))
+                || (count == 1 && trend.rungs.count() > STIFF && (has_cycles || hypothesis.is_correlated));
             let is_mild = gain.abs() < CALM * problem.slack();
             // A width that has stayed while the noise changed little will stay.
             scope = match scope {

@@ -62,7 +62,12 @@ struct Outcome<'a> {
 /// Most lose, so idle threads go on to the later ones. A large problem keeps them busy with one.
 fn attempt_some<'a>(standing: &Standing<'a>, agenda: &[Change]) -> Vec<Outcome<'a>> {
     let is_large = standing.best.problem.patches.rows() > LONG;
-    let last = AtomicUsize::new(if is_large { 0 } else { usize::MAX });
+    // A correlation is tried again only once its first try is known to have lost.
+    let again = agenda
+        .iter()
+        .position(|&change| change == Change::CorrelationAgain)
+        .filter(|&again| agenda[..again].contains(&Change::Correlation));
+    let last = AtomicUsize::new(if is_large { 0 } else { again.unwrap_or(agenda.len()) - 1 });
     let wanted = agenda.iter().enumerate().take_while(|(index, _)| *index <= last.load(Ordering::Relaxed));
     let attempted = wanted.par_bridge().map(|(index, &change)| {
         let outcome = attempt(standing, change);

@@ -56,6 +56,8 @@ struct Point {
 pub(super) enum Scope {
     /// All that could matter, an octave apart.
     All,
+    /// Those of them that are no narrower than this.
+    Above(f64),
     /// Those about an earlier best, so many indices apart.
     Near(Best, i32),
     /// That width alone.
@@ -92,11 +94,12 @@ impl<'a> Widths<'a> {
             last,
             stride: PER_OCTAVE,
             ln_untried: 0.0,
-            is_near: !matches!(scope, Scope::All),
+            is_near: matches!(scope, Scope::Near(..) | Scope::Held(_)),
         };
         let nearest = |best: Best| (index_of(best.width).round() as i32).clamp(0, last);
         match scope {
-            Scope::All => widths.descend(),
+            Scope::All => widths.descend(last),
+            Scope::Above(width) => widths.descend((index_of(width) as i32).max(last % PER_OCTAVE).min(last)),
             Scope::Near(best, stride) => widths.climb_from(nearest(best), best.ratio, stride),
             Scope::Held(best) => {
                 widths.columns.insert(nearest(best), widths.column(nearest(best), best.ratio));
@@ -106,10 +109,10 @@ impl<'a> Widths<'a> {
         widths.top().is_finite().then_some(widths).ok_or(ridge_basis_ridge::Error::Overflow.into())
     }
 
-    /// From the widest down, until narrower ones lose and nothing finer is left for them.
-    fn descend(&mut self) {
+    /// From the widest down to the index `end`, or until narrower ones lose and nothing finer is left for them.
+    fn descend(&mut self, end: i32) {
         let (mut ratio, mut losses) = (2, 0);
-        for index in (self.last % PER_OCTAVE..=self.last).step_by(PER_OCTAVE as usize) {
+        for index in (self.last % PER_OCTAVE..=end).step_by(PER_OCTAVE as usize) {
             let column = self.column(index, ratio);
             let best = column.best();
             let is_all_noise = best.noise_sd.powi(2) < NOTHING_FINER * self.problem.jitter;

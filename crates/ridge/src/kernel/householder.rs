@@ -5,7 +5,7 @@ use ndarray::{Array2, ArrayView2, Axis};
 use ridge_basis_basis::simd::level;
 
 use super::block::{Block, LANES};
-use super::tiles::dot;
+use super::vector::dot;
 
 /// How many rows to fold at a time, so that a block stays in the nearest cache that can hold it.
 pub(crate) fn block_rows(columns: usize) -> usize {

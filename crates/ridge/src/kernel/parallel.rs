@@ -1,6 +1,7 @@
 //! Threads whose results do not depend on how many there are.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use ndarray::{ArrayViewMut2, Axis};
 use rayon::prelude::*;
@@ -73,4 +74,12 @@ pub(crate) fn for_rows(mut matrix: ArrayViewMut2<f64>, work: impl Fn(usize, Arra
     }
     let runs: Vec<_> = matrix.axis_chunks_iter_mut(Axis(0), each).collect();
     runs.into_par_iter().enumerate().for_each(|(index, run)| work(index * each, run));
+}
+
+/// Like `get_or_init`, but it never waits: a thread whose tasks are making the value may take up another that needs it.
+pub(crate) fn kept<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let value = make();
+        cell.get_or_init(|| value)
+    })
 }

@@ -73,16 +73,6 @@ fn tile<S: Simd, const WIDE: usize, const SUBTRACTS: bool>(
     WIDE * lanes
 }
 
-/// The dot product of whole vectors.
-#[inline(always)]
-pub(crate) fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
-    let mut sum = S::f64s::splat(simd, 0.0);
-    for (a, b) in a.chunks_exact(S::f64s::LEN).zip(b.chunks_exact(S::f64s::LEN)) {
-        sum = S::f64s::from_slice(simd, a).mul_add(S::f64s::from_slice(simd, b), sum);
-    }
-    sum.reduce_sum()
-}
-
 /// Writes the [`LANES`] columns of `panel` across the rows of `out`, from the entry `at` of each.
 #[inline(always)]
 pub(crate) fn transpose<S: Simd>(simd: S, panel: &Block, out: &mut Block, at: usize) {

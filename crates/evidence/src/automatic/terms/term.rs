@@ -11,7 +11,7 @@ use crate::error::Error;
 /// Some functions and the prior on their weights, while the evidence sets that. All numbers are in
 /// units in which the targets span about 1.
 pub(in crate::automatic) trait Term: Send + Sync {
-    /// The functions.
+    /// The functions. Those of finite support are taken for Gaussians, whose tails may be trimmed.
     fn basis(&self) -> Result<Family, Error>;
 
     /// The prior standard deviation of each one's weight.

@@ -8,6 +8,7 @@ use ridge_basis_basis::{Basis, Bias, Joined, Span};
 use super::gram::{Factor, Gram};
 use super::system::{Banded, Fitted, Root};
 use crate::error::Error;
+use crate::kernel::parallel::kept;
 use crate::kernel::scaling::Frame;
 use crate::posterior::coefficients::{Posterior, Storage};
 use crate::posterior::evaluator::{Evaluator, Quantity};
@@ -17,7 +18,7 @@ use crate::reduce::patches::Patches;
 use crate::solve::system::{Solution, System, Terms, Units};
 
 /// The problem of a basis on [`Patches`], under a free bias. A prior is given as each weight's standard deviation
-/// over that of the noise: its gain.
+/// over that of the noise: its gain, which must be positive.
 ///
 /// The normal equations are several times faster than [`Banded`], which takes over where they would lose their
 /// digits, as on data with hardly any noise.
@@ -139,14 +140,6 @@ impl Band {
         kept(&self.exact, || Banded::new(&self.patches, &*self.basis, Bias::Free, None))
             .rescaled(aview1(gains))
     }
-}
-
-/// Like `get_or_init`, but it never waits: a thread whose tasks are making the value may take up another that needs it.
-fn kept<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
-    cell.get().unwrap_or_else(|| {
-        let value = make();
-        cell.get_or_init(|| value)
-    })
 }
 
 impl BandSolution {

@@ -7,7 +7,8 @@ use ridge_basis_basis::simd::level;
 
 use super::layout::Section;
 use crate::kernel::block::{Block, LANES};
-use crate::kernel::tiles::{TALL, accumulate, accumulate_gram, dot};
+use crate::kernel::tiles::{TALL, accumulate, accumulate_gram};
+use crate::kernel::vector::dot;
 
 /// A row and a column for each place of a [`Section`]'s front, then for the target.
 #[derive(Debug, Default)]

@@ -17,8 +17,8 @@ use crate::reduce::across::Across;
 use crate::reduce::patches::{Patches, RUN};
 use crate::solve::system::Terms;
 
-/// The most that a column's square may be over its prior precision. The variances then keep four digits at
-/// the very worst, and the logarithm of the evidence as many decimals.
+/// The most that a column's square may be over its prior precision. The variances then keep about four digits at
+/// the worst, and the logarithm of the evidence as many decimals.
 const MOST_CONDITION: f64 = 1e12;
 /// The entries of the design that are worth a thread's task.
 const TASK: usize = 1 << 16;
@@ -137,10 +137,11 @@ impl Gram {
             visit(&front.entries()[..section.ending * stride]);
         }
         let last = before?;
-        let misfit = front.entries()[last.ending * (Front::stride_of(last) + 1)] + patches.leftover();
-        let terms = Terms { rss: misfit, ln_det: ln_det + 2.0 * ratio.ln(), ..Terms::default() };
+        let misfit = front.entries()[last.ending * (Front::stride_of(last) + 1)];
+        let terms =
+            Terms { rss: misfit + patches.leftover(), ln_det: ln_det + 2.0 * ratio.ln(), ..Terms::default() };
         // The target is one more column, whose prior is the noise.
-        let keeps_digits = self.target_square * (patches.rows() as f64) < MOST_CONDITION * misfit;
+        let keeps_digits = self.target_square * (patches.nodes().len() as f64) < MOST_CONDITION * misfit;
         (keeps_digits && terms.ln_det.is_finite()).then_some(terms)
     }
 

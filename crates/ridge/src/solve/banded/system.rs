@@ -1,6 +1,4 @@
-//! The system of many local functions, in time and memory linear in them and in the rows.
-//!
-//! It is a square-root information filter along x, so its accuracy is that of Householder QR.
+//! The [`System`] of many local functions, by the square-root information filter.
 
 use std::sync::{Arc, OnceLock};
 
