@@ -8,6 +8,7 @@ use crate::error::Error;
 use crate::kernel::backend::{self, Svd};
 use crate::kernel::gram_schmidt::low_rank;
 use crate::kernel::matrix::{by_rows, combine_rows};
+use crate::kernel::parallel::kept;
 use crate::kernel::{jacobi, parallel};
 use crate::posterior::axes::Axes;
 use crate::reduce::solver::{Solver, TRUSTED_CONDITION};
@@ -55,22 +56,15 @@ impl Decomposition {
 
     /// The axes with `V` itself, which is formed once and which the posteriors of all targets share.
     pub(super) fn formed(&self) -> &Axes {
-        // Not `get_or_init`, as in `Design::decomposition`.
-        if self.formed.get().is_none() {
-            _ = self.formed.set(Axes::new(self.axes.columns().reversed_axes()));
-        }
-        self.formed.get().expect("just set")
+        kept(&self.formed, || Axes::new(self.axes.columns().reversed_axes()))
     }
 }
 
 impl Design {
     /// With more columns than rows, nothing M×M is formed.
     pub(super) fn decomposition(&self) -> Result<&Decomposition, Error> {
-        // Not `get_or_init`: this may wait on other threads, whose tasks may ask for it too.
-        if self.decomposition.get().is_none() {
-            _ = self.decomposition.set(self.through_gram().map_or_else(|| self.through_svd(), Ok));
-        }
-        self.decomposition.get().expect("just set").as_ref().map_err(Error::clone)
+        let decompose = || self.through_gram().map_or_else(|| self.through_svd(), Ok);
+        kept(&self.decomposition, decompose).as_ref().map_err(Error::clone)
     }
 
     fn through_svd(&self) -> Result<Decomposition, Error> {
