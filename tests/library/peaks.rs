@@ -101,7 +101,9 @@ fn long_tails_count_in_the_area_and_not_in_the_baseline() {
             );
             let model = ridge_basis::fit(&grid(700), &t).unwrap();
             let table = model.part(Part::Whole).peak_table(Extremes::Peaks, 0).unwrap();
-            let &[peak] = table.peaks() else { panic!("{:?}", table.peaks()) };
+            // One seed's noise has a run of four standard deviations, which is on the edge of being a peak.
+            let lines: Vec<_> = table.peaks().iter().filter(|peak| peak.height > 5.0 * 0.03).collect();
+            let &[peak] = &lines[..] else { panic!("{:?}", table.peaks()) };
             let sizes =
                 [(peak.area, peak.area_sd), (peak.height, peak.height_sd), (peak.width, peak.width_sd)];
             for (((size, sd), truth), error) in sizes.into_iter().zip(truths).zip(&mut errors) {

@@ -276,8 +276,7 @@ fn correlations_side_by_side_whiten_as_dense_algebra_does() {
     let rows: Vec<_> = (0..problem.x.len())
         .map(|row| [problem.x[row], problem.targets[0][row], problem.targets[1][row]])
         .collect();
-    let mut got = Whitening::default();
-    got.add(correlations, &rows);
+    let got = Whitening::of(correlations, std::slice::from_ref(&rows));
     for (k, correlation) in correlations.into_iter().enumerate() {
         problem.correlation = Some(correlation);
         let squares = problem.whiten(ndarray::aview2(&rows).to_owned()).pow2().sum_axis(Axis(0));

@@ -80,10 +80,11 @@ fn from_stretch(whole: &Setting, rows: Rows) -> Option<Outset> {
         let same = |&rough: &f64| {
             sharper.iter().copied().find(|&period| is_harmonic(period, rough, 2.0 * length, 1.0))
         };
-        // If the whole lacks one of its cycles, the stretch is not like the rest.
-        outset.hypothesis.periods = found.hypothesis.periods.iter().map(same).collect::<Option<_>>()?;
+        // A cycle that the whole lacks was chance, or the stretch's alone.
+        outset.hypothesis.periods = found.hypothesis.periods.iter().filter_map(same).collect();
     }
-    if found.detail > DETAILED && found.best.width < SHOWN_IN_FULL * length {
+    let is_typical = given.is_some() || outset.hypothesis.periods.len() == found.hypothesis.periods.len();
+    if is_typical && found.detail > DETAILED && found.best.width < SHOWN_IN_FULL * length {
         trust(
             &mut outset,
             &found,
@@ -97,14 +98,13 @@ fn from_stretch(whole: &Setting, rows: Rows) -> Option<Outset> {
 /// One width is dear on sharp detail, and what it leaves always looks correlated or stepped. But a stretch with so
 /// much detail has shown the width and the kind of noise.
 fn trust(outset: &mut Outset, found: &Settled, has_shown_link: bool) {
-    let (Hypothesis { level, has_steps, is_correlated, .. }, start) =
-        (found.hypothesis.clone(), &mut outset.hypothesis);
+    let (Hypothesis { level, has_steps, .. }, start) = (found.hypothesis.clone(), &mut outset.hypothesis);
     outset.start.widths = Scope::Held(found.best);
     if has_shown_link {
         start.level = level;
         outset.losers.extend([Level::Counts, Level::Log].map(|level| Hypothesis { level, ..start.clone() }));
     }
-    outset.losers.extend((!is_correlated).then(|| Hypothesis { is_correlated: true, ..start.clone() }));
+    outset.losers.extend([Hypothesis { is_correlated: true, ..start.clone() }]);
     outset.losers.extend((!has_steps).then(|| Hypothesis { has_steps: true, ..start.clone() }));
 }
 

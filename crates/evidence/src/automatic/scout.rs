@@ -78,13 +78,28 @@ impl<'a> Scouted<'a> {
         {
             scope = Scope::Above(period);
         }
+        // What a stand-in leaves can teach the noise nothing, but a link has to find its level.
+        let is_stand_in = matches!(start.widths, Scope::Held(_));
+        let is_reweighted = matches!(hypothesis.level, Level::Counts | Level::Growth);
+        let rounds =
+            if is_stand_in && !is_reweighted && hypothesis.periods.is_empty() { 1 } else { SCOUT_ROUNDS };
         let has_cycles = !hypothesis.periods.is_empty();
         loop {
             count += 1;
             let mut widths = Widths::explore(&problem, &others, noise_sd, scope)?;
             widths.refine(false);
             let (best, trend, mut draft) = widths.best(&others);
-            let round = draft.advance(&problem, if has_cycles { STEPS_A_ROUND } else { 2 }, true)?;
+            let round = draft.advance(
+                &problem,
+                if has_cycles {
+                    STEPS_A_ROUND
+                } else if is_stand_in {
+                    1
+                } else {
+                    2
+                },
+                true,
+            )?;
             let fitted = round.at_rows(&noise, &problem)?;
             let gain =
                 round.candidate.log_weight - std::mem::replace(&mut last_weight, round.candidate.log_weight);
@@ -93,7 +108,7 @@ impl<'a> Scouted<'a> {
             last_gain = gain;
             let ln_prior = setting.ln_prior(&hypothesis) - spread(&hypothesis, &noise, &fitted).ln();
             let is_beaten = last_weight + ln_prior + problem.still_to_gain(gain) < bar;
-            let is_last = count == SCOUT_ROUNDS || is_calm || is_beaten;
+            let is_last = count == rounds || is_calm || is_beaten;
             let has_moved = !is_last && noise.update(&fitted, false);
             if is_last || (!has_moved && round.revision != Revision::Grown) {
                 let mut findings = Findings::default();
@@ -111,7 +126,7 @@ impl<'a> Scouted<'a> {
                     first_look: last_weight,
                     fitted,
                     is_steady: !is_last,
-                    is_stand_in: matches!(start.widths, Scope::Held(_)),
+                    is_stand_in,
                     ln_prior,
                 });
             }

@@ -152,9 +152,8 @@ impl Sample {
 
     /// The same for up to eight, which cost no more than one.
     fn ln_likelihoods<const N: usize>(&self, correlations: [Correlation; N]) -> [f64; N] {
-        let mut whitening = Whitening::default();
-        self.runs.iter().for_each(|run| whitening.add(std::array::from_fn(|own| correlations[own % N]), run));
-        let Whitening { ln_scales, squares: [misfits, probe_squares] } = whitening;
+        let Whitening { ln_scales, squares: [misfits, probe_squares] } =
+            Whitening::of(std::array::from_fn(|own| correlations[own % N]), &self.runs);
         std::array::from_fn(|own| {
             let size =
                 if self.is_known { misfits[own] } else { (self.rows - self.gamma) * misfits[own].ln() };

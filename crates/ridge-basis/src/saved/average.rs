@@ -1,5 +1,6 @@
 //! An automatic fit as format 2 holds it: its equations and its precisions, to be factored on loading.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use ridge_basis_basis::{Basis, Family, Joined, Span};
@@ -51,6 +52,9 @@ struct SavedStretch {
     span: Span,
     /// A row for each node, then the targets; under correlation also the carry's two rows and three numbers.
     numbers: Packed,
+    /// An earlier stretch whose rows for the nodes are the same, as they often are on an even grid. They are then left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    like: Option<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,11 +70,19 @@ struct SavedMember {
 
 impl From<&Average> for SavedAverage {
     fn from(Average { patches, members }: &Average) -> Self {
-        let (mut points, mut stretches) = (Vec::new(), Vec::new());
+        let (mut points, mut stretches, mut first_with) = (Vec::new(), Vec::new(), HashMap::new());
         for patch in patches.list() {
             match &patch.piece {
                 Piece::Point(point) => points.push(*point),
-                Piece::Stretch(stretch) => stretches.push(SavedStretch::new(points.len(), stretch)),
+                Piece::Stretch(stretch) => {
+                    let bits = stretch.shares.map(|row| row.map(f64::to_bits));
+                    let first = *first_with.entry(bits).or_insert(stretches.len());
+                    stretches.push(SavedStretch::new(
+                        points.len(),
+                        stretch,
+                        Some(first).filter(|&first| first < stretches.len()),
+                    ));
+                }
             }
         }
         let mut bases: Vec<&Arc<Joined>> = Vec::new();
@@ -106,18 +118,21 @@ impl From<&Average> for SavedAverage {
 }
 
 impl SavedStretch {
-    fn new(after: usize, stretch: &Stretch) -> Self {
-        let mut numbers = [stretch.shares.as_flattened(), &stretch.targets].concat();
+    fn new(after: usize, stretch: &Stretch, like: Option<usize>) -> Self {
+        let shares = if like.is_some() { &[] } else { stretch.shares.as_flattened() };
+        let mut numbers = [shares, &stretch.targets].concat();
         if let Some(Carry { into, from, memory, variance, target }) = &stretch.carry {
             numbers.extend(into.iter().chain(from).chain([memory, variance, target]));
         }
-        Self { after, span: stretch.span, numbers: Packed(numbers) }
+        Self { after, span: stretch.span, numbers: Packed(numbers), like }
     }
 
-    fn unpack(self, is_correlated: bool) -> Option<Stretch> {
-        let numbers = self.numbers.into_vec();
-        let (rows, rest) = numbers.as_chunks::<TERMS>();
-        let (&shares, rows) = rows.split_first_chunk::<TERMS>()?;
+    fn unpack(&self, all: &[Self], is_correlated: bool) -> Option<Stretch> {
+        let (rows, rest) = self.numbers.0.as_chunks::<TERMS>();
+        let (&shares, rows) = match self.like {
+            Some(first) => (all.get(first)?.numbers.0.as_chunks().0.first_chunk()?, rows),
+            None => rows.split_first_chunk::<TERMS>()?,
+        };
         let (targets, carry) = match (rows, rest, is_correlated) {
             (&[targets], [], false) => (targets, None),
             (&[targets, into, from], &[memory, variance, target], true) => {
@@ -134,10 +149,11 @@ impl SavedAverage {
         let correlation = self.correlation.map_or(Some(None), |saved| saved.unpack().map(Some))?;
         let mut patches = Patches::new(Frame { level: self.level, unit: self.unit }, correlation);
         let [x, t, root_weights] = [self.x, self.t, self.root_weights].map(Packed::into_vec);
-        let mut stretches = self.stretches.into_iter().peekable();
+        let mut stretches = self.stretches.iter().peekable();
         for row in 0..=x.len() {
             while let Some(stretch) = stretches.next_if(|stretch| stretch.after == row) {
-                patches.push(Piece::Stretch(Box::new(stretch.unpack(correlation.is_some())?)));
+                patches
+                    .push(Piece::Stretch(Box::new(stretch.unpack(&self.stretches, correlation.is_some())?)));
             }
             if let Some(&x) = x.get(row) {
                 patches.push(Piece::Point(Point {

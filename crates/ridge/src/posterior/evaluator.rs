@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use ridge_basis_basis::{Basis, Span};
 
 use super::estimate::Estimate;
-use super::interpolant::Interpolant;
+use super::interpolant::{Care, Interpolant};
 use super::mixture::Mixture;
 use super::reading::{Reading, Shares};
 use super::shared::SharedRows;
@@ -45,7 +45,7 @@ impl<'a, B: Basis> Evaluator<'a, B> {
         if let Some(span) = span.meet(reach).filter(|span| mixture.spans.len() == 1 && span.low < span.high) {
             let exact = |x: &[f64]| mixture.in_tasks(x, |_, x| evaluator.exact(x));
             evaluator.interpolant =
-                Interpolant::new(span, x.nrows(), |span| mixture.finest_scale(span), exact);
+                Interpolant::new(span, x.nrows(), Care::EXACT, |span| mixture.finest_scale(span), exact);
         }
         evaluator
     }

@@ -10,8 +10,22 @@ use crate::kernel::parallel::ROWS_A_TASK;
 use crate::kernel::scaling::unit_near;
 
 const TERMS: usize = 8;
-/// With this many panels to a Gaussian's width, the first term left out is below 10⁻¹⁶.
-const PER_SCALE: f64 = 20.0;
+
+/// How closely an [`Interpolant`] follows its curve.
+#[derive(Clone, Copy)]
+pub(crate) struct Care {
+    /// The panels to a Gaussian's width.
+    per_scale: f64,
+    /// The most that the last term of a variance may be, as a share of it.
+    tolerance: f64,
+}
+
+impl Care {
+    /// The first term that is left out of a mean is below 10⁻¹⁶.
+    pub(crate) const EXACT: Self = Self { per_scale: 20.0, tolerance: 1e-9 };
+    /// It is below 10⁻⁷, which serves for the residuals of rows that have noise.
+    const ROUGH: Self = Self { per_scale: 2.0, tolerance: 1e-3 };
+}
 
 /// The panels run backwards: a curve's mean and variance as polynomials on each, for many points.
 #[derive(Debug)]
@@ -32,6 +46,7 @@ impl Interpolant {
     pub(crate) fn new(
         span: Span,
         points: usize,
+        Care { per_scale, tolerance }: Care,
         scale_on: impl Fn(Span) -> Option<f64>,
         exact: impl Fn(&[f64]) -> Vec<Estimate>,
     ) -> Option<Self> {
@@ -40,7 +55,7 @@ impl Interpolant {
             return None;
         }
         // Where there is finer detail than so many panels can follow, there are holes.
-        let finest = scale_on(span)? / PER_SCALE;
+        let finest = scale_on(span)? / per_scale;
         let width = finest.max(1.2 * span.length() / most as f64);
         // Many points are worth more panels, as then a hole holds fewer of them.
         let grid = Grid::covering(span, width.min(span.length() / (most / 64).clamp(16, 1024) as f64), most)?;
@@ -48,7 +63,7 @@ impl Interpolant {
         gather_smooth(
             &grid,
             0..grid.count,
-            &|span| scale_on(span).is_some_and(|scale| scale / PER_SCALE >= width),
+            &|span| scale_on(span).is_some_and(|scale| scale / per_scale >= width),
             &mut usable,
         );
         if usable.len() < grid.count / 2 {
@@ -71,7 +86,7 @@ impl Interpolant {
                 series
             };
             let (mean, variance) = (series(&|value| value.mean), series(&|value| (value.sd / unit).powi(2)));
-            if variance[TERMS - 1].abs() <= 1e-9 * variance[0] {
+            if variance[TERMS - 1].abs() <= tolerance * variance[0] {
                 let (mean, variance) = (in_powers(mean), in_powers(variance));
                 panels[panel] = std::array::from_fn(|k| [mean[TERMS - 1 - k], variance[TERMS - 1 - k]]);
             }
@@ -119,7 +134,9 @@ pub(crate) fn tabulated(
     exact: impl Fn(&[f64]) -> Vec<Estimate>,
 ) -> [Vec<f64>; 2] {
     let span = Span { low: x[0], high: x[x.len() - 1] };
-    let Some(interpolant) = Interpolant::new(span, x.len(), |span| basis.finest_scale(span), &exact) else {
+    let Some(interpolant) =
+        Interpolant::new(span, x.len(), Care::ROUGH, |span| basis.finest_scale(span), &exact)
+    else {
         return <(_, _)>::from_iter(exact(x).into_iter().map(|estimate| (estimate.mean, estimate.sd))).into();
     };
     let [mut mean, mut sd] = [(); 2].map(|()| memory::zeros(x.len()));

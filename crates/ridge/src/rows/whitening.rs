@@ -1,16 +1,21 @@
 //! The same rows under several correlations at once. One filter mostly waits on its own last step, so side by side
 //! they cost no more.
 
+use std::ops::Range;
+
 use fearless_simd::dispatch;
 use ridge_basis_basis::simd::{decays, level};
 
 use super::correlation::{Correlation, Gain};
 use crate::kernel::block::LANES;
+use crate::kernel::parallel;
 
 /// So many scales are multiplied before their logarithm is taken.
 const RUN: usize = 32;
+/// The rows that are worth a thread's task.
+const TASK: usize = 8192;
 
-/// What whitening by each correlation has made of two columns so far.
+/// What whitening by each correlation has made of two columns.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Whitening {
     /// The sum of the logarithms of the filter's scales.
@@ -20,9 +25,21 @@ pub struct Whitening {
 }
 
 impl Whitening {
-    /// Adds some rows of `[x, a, b]` in order of x, which are independent of any before them.
-    pub fn add(&mut self, correlations: [Correlation; LANES], rows: &[[f64; 3]]) {
-        dispatch!(level(), _simd => self.filter(correlations, rows));
+    /// Of some runs of `[x, a, b]`, each in order of x and independent of the others.
+    pub fn of(correlations: [Correlation; LANES], runs: &[Vec<[f64; 3]>]) -> Self {
+        let of_runs = |some: Range<usize>| {
+            let mut sums = Self::default();
+            runs[some].iter().for_each(|rows| dispatch!(level(), _simd => sums.filter(correlations, rows)));
+            sums
+        };
+        let merge = |mut sums: Self, more: Self| {
+            let all = sums.ln_scales.iter_mut().chain(sums.squares.as_flattened_mut());
+            all.zip(more.ln_scales.iter().chain(more.squares.as_flattened()))
+                .for_each(|(sum, more)| *sum += more);
+            sums
+        };
+        let longest = runs.iter().map(Vec::len).fold(1, usize::max);
+        parallel::reduce(0..runs.len(), TASK / longest, &of_runs, &merge)
     }
 
     #[inline(always)]

@@ -12,7 +12,7 @@ use super::problem::Dense;
 use crate::kernel::{backend, parallel};
 use crate::posterior::coefficients::design;
 use crate::posterior::estimate::Estimate;
-use crate::posterior::interpolant::Interpolant;
+use crate::posterior::interpolant::{Care, Interpolant};
 use crate::reduce::cells::{Cell, Cells};
 use crate::reduce::panel::TERMS;
 use crate::rows::data::Data;
@@ -209,7 +209,7 @@ impl<'a> Leverages<'a> {
             curve.into_iter().zip(leverage).map(|(mean, leverage)| Estimate { mean, sd: leverage.sqrt() })
         };
         let exact = |x: &[f64]| x.chunks(RUN).flat_map(of_run).collect();
-        Interpolant::new(data.span(), data.rows(), |span| self.basis.finest_scale(span), exact)
+        Interpolant::new(data.span(), data.rows(), Care::EXACT, |span| self.basis.finest_scale(span), exact)
     }
 
     /// [`of_rows`](Self::of_rows), if the interpolant has them all.
