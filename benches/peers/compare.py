@@ -170,6 +170,21 @@ def automatic(rows: int) -> tuple[Ours, list[Peer]]:
     return library("automatic"), [Peer("tuned NumPy, one given basis", timed(peers.tuned_numpy(x, y)), 0.01)]
 
 
+def short_curve(x: Array, y: Array) -> tuple[Ours, list[Peer]]:
+    smoother = Peer("a cross-validated Whittaker smoother", timed(peers.whittaker(*shared(x, y))), None)
+    return library("automatic"), [smoother, *in_r("smooth.spline", None)]
+
+
+def series_of_r(name: str) -> tuple[Ours, list[Peer]]:
+    y = np.array(output("Rscript", "-e", f"cat({name})").split(), dtype=float)
+    return short_curve(np.linspace(0, 1, len(y)), y)
+
+
+def spectrum() -> tuple[Ours, list[Peer]]:
+    y = polars.read_csv(ROOT / "docs/data/spectrum.csv", comment_prefix="#").to_numpy()[:, 1].astype(float)
+    return short_curve(np.linspace(0, 1, len(y)), y)
+
+
 def recording(name: str) -> tuple[Ours, list[Peer]]:
     random = np.random.default_rng(2)
     signal = RECORDINGS[name](random)
@@ -203,6 +218,7 @@ def spreadsheet_to_picture() -> tuple[Ours, list[Peer]]:
     ]
 
 
+R_SERIES = ["co2", "sunspot.year"]
 CASES: dict[str, Case] = {
     "evidence fit, 10⁶ shuffled rows, 51 Gaussians": lambda: evidence_fit(10**6, 51),
     "evidence fit, 10⁷ shuffled rows, 51 Gaussians": lambda: evidence_fit(10**7, 51),
@@ -217,6 +233,8 @@ CASES: dict[str, Case] = {
     "evidence fit, 200 by 10,000": lambda: evidence_on_features(200, 10_000),
     "leave-one-out path of 100 values, 100,000 by 200": path,
     "automatic fit, 500 rows": lambda: automatic(500),
+    **{f"automatic fit, R's `{name}`": partial(series_of_r, name) for name in R_SERIES if shutil.which("Rscript")},
+    "automatic fit, a spectrum of 401 rows": spectrum,
     "automatic fit, 2·10⁶ rows": lambda: automatic(2 * 10**6),
     **{f"automatic fit, 10⁵ rows of {name}": partial(recording, name) for name in RECORDINGS},
     "`ridge fit` on a CSV of 4·10⁶ rows": lambda: big_file(4 * 10**6),

@@ -73,11 +73,19 @@ fn cosine<S: Simd>(simd: S, turns: S::f64s) -> S::f64s {
         terms
     };
     let angle = ((turns - turns.round_ties_even()).abs() - 0.25) * -TAU;
-    let (square, mut series) = (angle * angle, S::f64s::splat(simd, TAYLOR[10]));
-    for &term in TAYLOR[..10].iter().rev() {
-        series = series.mul_add(square, term);
+    let square = angle * angle;
+    angle * polynomial(simd, &TAYLOR[1..], square).mul_add(square, TAYLOR[0])
+}
+
+/// The sum of an even number of `terms` times the powers of x. The even and the odd ones do not wait for each other.
+#[inline(always)]
+fn polynomial<S: Simd>(simd: S, terms: &[f64], x: S::f64s) -> S::f64s {
+    let (&[even, odd], lower) = terms.as_chunks().0.split_last().expect("there are terms");
+    let (square, mut even, mut odd) = (x * x, S::f64s::splat(simd, even), S::f64s::splat(simd, odd));
+    for pair in lower.iter().rev() {
+        (even, odd) = (even.mul_add(square, pair[0]), odd.mul_add(square, pair[1]));
     }
-    angle * series
+    odd.mul_add(x, even)
 }
 
 #[inline(always)]
@@ -127,10 +135,7 @@ fn decay<S: Simd>(simd: S, a: S::f64s) -> S::f64s {
     let rounded = a.mul_add(-LOG2_E, ROUNDER);
     let k = rounded - ROUNDER;
     let rest = k.mul_add(-LN_2_LOW, k.mul_sub(-LN_2_HIGH, a));
-    let mut series = S::f64s::splat(simd, TAYLOR[13]);
-    for &term in TAYLOR[..13].iter().rev() {
-        series = series.mul_add(rest, term);
-    }
+    let series = polynomial(simd, &TAYLOR[2..], rest).mul_add(rest, TAYLOR[1]).mul_add(rest, TAYLOR[0]);
     let two_to_k = S::f64s::from_bits(rounded.to_bits() << 52);
     a.simd_lt(CUTOFF).select(series * two_to_k, S::f64s::splat(simd, 0.0))
 }

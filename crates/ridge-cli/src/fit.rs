@@ -12,6 +12,10 @@ use crate::args::FitArgs;
 use crate::console::{busy, counting, print, warn};
 use crate::failure::Failure;
 
+/// Once glibc has been given back a block of this size, it keeps smaller ones for their next use, and a fit need not wait
+/// for fresh pages. Reading comes first, as columns that grow are better off without that.
+const KEPT_BYTES: usize = 16 << 20;
+
 pub(crate) fn run(args: &FitArgs) -> Result<(), Failure> {
     let inputs: Vec<_> = args.files.iter().chain(&args.question.at_file).map(PathBuf::as_path).collect();
     if inputs.iter().filter(|&&path| path == Path::new("-")).count() > 1 {
@@ -24,6 +28,7 @@ pub(crate) fn run(args: &FitArgs) -> Result<(), Failure> {
     let Curves { tables, failures, warnings, .. } =
         busy("reading", || read_curves(&args.files, &args.input.options()))?;
     let reading = start.elapsed().as_secs_f64();
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(KEPT_BYTES)));
     let mut failures: Vec<ridge_basis::Error> = failures.into_iter().map(Into::into).collect();
     let Some(first) = tables.first() else { return Failure::of_curves(&failures) };
     if args.samples.is_some() && first.source.curve().is_some() {

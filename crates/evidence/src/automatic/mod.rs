@@ -1,8 +1,8 @@
 //! The fit that needs no settings. `docs/method.md` gives the reasons for each part.
 //!
-//! `search` goes through hypotheses, which `scout` fits roughly and `settle` in full. Both re-estimate a
-//! `draft`, which is a list of `terms`, on the `problem` that the noise makes of the rows. On a long
-//! recording, `glimpse` says where the search should start.
+//! `search` goes through the `rivals` of a hypothesis, which `scout` fits roughly, and `finals` has `settle` fit
+//! the best in full. Both re-estimate a `draft`, which is a list of `terms`, on the `problem` that the noise makes
+//! of the rows. On a long recording, `glimpse` says where the search should start.
 
 mod beyond;
 mod carriers;

@@ -50,9 +50,11 @@ pub(super) fn proposals(rows: Rows, frame: Frame, cells: usize, planner: &Planne
     let ln_count = (cells as f64 / 2.0).ln();
     // A peak must also pay for the picking of its period, which costs more the shorter that is.
     let price = |at: usize| AGAINST_CYCLE + (ln_count * at as f64 / per_repeat).ln();
+    let lowest = periodogram.knots.iter().map(|knot| knot[1]).fold(f64::INFINITY, f64::min);
     let is_peak = |&at: &usize| {
         let around = &power[at - reach..power.len().min(at + reach + 1)];
         power[at] >= power[at - 1]
+            && power[at] > (ln_count + ABOVE_CHANCE) * lowest
             && around.iter().all(|&other| other <= power[at])
             && periodogram.ratio(at as f64) > price(at).max(ln_count + ABOVE_CHANCE)
     };

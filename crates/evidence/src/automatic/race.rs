@@ -61,7 +61,9 @@ impl Runner {
         }
         // The last round's posterior is large, and goes before the next is made.
         let before = self.round.take().map_or(f64::NEG_INFINITY, |old| old.candidate.log_weight);
-        let round = self.draft.advance(problem, STEPS_A_ROUND, count < self.last)?;
+        // One width comes straight from a first look, which has just revised its terms.
+        let may_revise = count < self.last && (count > 1 || !self.is_single);
+        let round = self.draft.advance(problem, STEPS_A_ROUND, may_revise)?;
         self.last = match round.revision {
             Revision::Grown => self.last.max(count + ROUNDS_AFTER_GROWTH).min(LAST_ROUND),
             _ if round.is_settled => count,

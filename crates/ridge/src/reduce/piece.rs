@@ -99,11 +99,15 @@ impl Stretch {
             let stride = block.stride();
             let entries = block.entries_mut();
             entries[STATE * stride..][..stride].fill(0.0);
-            for (row, &x) in run.x.iter().enumerate() {
-                let gain = filter.advance(x);
-                ln_scale += gain.scale.ln();
-                for (column, state) in entries.chunks_exact_mut(stride).zip(&mut states) {
-                    column[row] = gain.whiten(column[row], state);
+            let gains: Vec<_> = run.x.iter().map(|&x| filter.advance(x)).collect();
+            // No scale is above a thousand, so a product of a few needs one logarithm.
+            ln_scale += gains
+                .chunks(16)
+                .map(|few| few.iter().map(|gain| gain.scale).product::<f64>().ln())
+                .sum::<f64>();
+            for (row, gain) in gains.iter().enumerate() {
+                for (column, state) in states.iter_mut().enumerate() {
+                    entries[column * stride + row] = gain.whiten(entries[column * stride + row], state);
                 }
             }
             fold(panel.triangle.as_flattened_mut(), &mut block);
@@ -133,13 +137,10 @@ impl Stretch {
         values: &mut [T; TERMS],
         state: &mut T,
     ) {
-        let mut mixed = [values[0]; TERMS];
-        for equation in 0..TERMS {
-            mixed[equation] = values[0] * self.shares[0][equation];
-        }
-        for node in 1..TERMS {
-            for equation in 0..TERMS {
-                mixed[equation] = mixed[equation] + values[node] * self.shares[node][equation];
+        let mut mixed = [values[0] * 0.0; TERMS];
+        for (shares, &value) in self.shares.iter().zip(&*values) {
+            for (mixed, &share) in mixed.iter_mut().zip(shares) {
+                *mixed = *mixed + value * share;
             }
         }
         if let Some(carry) = &self.carry {

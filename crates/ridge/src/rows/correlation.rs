@@ -118,7 +118,7 @@ impl Gain {
     #[inline(always)]
     pub(crate) fn whiten_all<S: Simd>(self, values: S::f64s, states: &mut S::f64s) -> S::f64s {
         let (surprises, next) = self.step(values, *states);
-        *states = next.abs().simd_lt(DIED_AWAY).select(next - next, next);
+        *states = next.abs().simd_lt(DIED_AWAY).select(next * 0.0, next);
         surprises
     }
 
