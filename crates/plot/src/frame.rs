@@ -43,7 +43,7 @@ impl Frame {
     }
 
     /// A row in page coordinates, which are not finite for a gap.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn place(&self, span: Span) -> Span {
         let base = self.bottom() - self.height * self.y.base_fraction(span.base);
         Span { x: self.page_x(span.x), base, tip: self.page_y(span.tip) }

@@ -122,16 +122,15 @@ impl<'a> Rows<'a> {
 
     #[inline(always)]
     fn visit(&self, share: Range<usize>, mut visit: impl FnMut(Span)) {
-        let pairs = self.x[share.clone()].iter().zip(&self.y[share.clone()]);
-        match &self.reach {
-            Reach::Nowhere => pairs.for_each(|(&x, &y)| visit(Span { x, base: y, tip: y })),
-            Reach::Zero => pairs.for_each(|(&x, &tip)| visit(Span { x, base: 0.0, tip })),
-            Reach::EitherSide(half) => pairs
-                .zip(&half[share])
-                .for_each(|((&x, &y), half)| visit(Span { x, base: y - half.abs(), tip: y + half.abs() })),
-            Reach::To(low) => {
-                pairs.zip(&low[share]).for_each(|((&x, &tip), &base)| visit(Span { x, base, tip }))
-            }
+        // With a single call, `visit` is inlined however large it is.
+        for ((&x, &y), row) in self.x[share.clone()].iter().zip(&self.y[share.clone()]).zip(share) {
+            let (base, tip) = match &self.reach {
+                Reach::Nowhere => (y, y),
+                Reach::Zero => (0.0, y),
+                Reach::EitherSide(half) => (y - half[row].abs(), y + half[row].abs()),
+                Reach::To(low) => (low[row], y),
+            };
+            visit(Span { x, base, tip });
         }
     }
 }

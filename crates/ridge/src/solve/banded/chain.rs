@@ -52,7 +52,7 @@ impl Chain {
     pub(super) fn new(targets: &[&Patches], basis: &dyn Basis) -> Self {
         let patches = targets[0];
         let Layout { edges, sections } =
-            Layout::new(patches, (0..basis.count()).map(|function| basis.support(function)), usize::MAX);
+            Layout::new(patches, (0..basis.count()).map(|function| basis.support(function)), [usize::MAX; 2]);
         let empty = |section| Stage { section, design: Block::default(), leftovers: Vec::new() };
         let mut stages: Vec<_> = sections.into_iter().map(empty).collect();
         let entries: usize = stages

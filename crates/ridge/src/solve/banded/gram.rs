@@ -22,8 +22,9 @@ use crate::solve::system::Terms;
 const MOST_CONDITION: f64 = 1e12;
 /// The entries of the design that are worth a thread's task.
 const TASK: usize = 1 << 16;
-/// The most equations in a link, so that even one wide front gives the threads several tasks.
-const LONGEST_LINK: usize = 4096;
+/// Where the equations far outnumber the functions their own cost rules, so a link closes after one run of them to keep
+/// its front small. It never has so many that one front could not give the threads several tasks.
+const LINK_EQUATIONS: [usize; 2] = [RUN, 32 * RUN];
 
 /// `[Φ t]ᵀ[Φ t]`, link by link.
 #[derive(Debug)]
@@ -61,7 +62,7 @@ pub(super) struct Factor {
 
 impl Gram {
     pub(super) fn new(patches: &Patches, basis: &dyn Basis, support: impl Fn(usize) -> Span) -> Self {
-        let layout = Layout::new(patches, (0..basis.count()).map(support), LONGEST_LINK);
+        let layout = Layout::new(patches, (0..basis.count()).map(support), LINK_EQUATIONS);
         let (mut runs, mut start, mut entries) = (Vec::new(), 0, 0);
         for (link, section) in layout.sections.iter().enumerate() {
             entries += (patches.equations(section.patches.clone()).len() + LANES) * section.front.len();

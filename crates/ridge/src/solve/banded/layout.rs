@@ -7,11 +7,10 @@ use ridge_basis_basis::Span;
 use crate::kernel::gallop::first_where;
 use crate::kernel::tiles::TALL;
 use crate::posterior::sparse::positions;
-use crate::reduce::patches::{Patches, RUN};
+use crate::reduce::patches::Patches;
 
 /// A link closes once this many functions have begun in it, and this share of those that it took over. Each
-/// link copies the square of its front, so a wide band wants long links. Where the equations far outnumber the
-/// functions their own cost rules, and a link closes after a run of them, once a few functions have begun.
+/// link copies the square of its front, so a wide band wants long links.
 pub(super) const LINK_SIZE: usize = 16;
 const LINK_SHARE: f64 = 0.35;
 
@@ -36,8 +35,13 @@ pub(super) struct Section {
 }
 
 impl Layout {
-    /// A link also closes once it has `longest` equations.
-    pub(super) fn new(patches: &Patches, supports: impl Iterator<Item = Span>, longest: usize) -> Self {
+    /// A link also closes at the first number of `equations` if a few functions have begun in it, and at the second
+    /// in any case.
+    pub(super) fn new(
+        patches: &Patches,
+        supports: impl Iterator<Item = Span>,
+        equations: [usize; 2],
+    ) -> Self {
         let reaches = patches.reaches(supports);
         let ascending = |end: fn(&Span) -> f64| {
             let mut ends: Vec<_> = reaches.iter().map(end).zip(0..).collect();
@@ -51,7 +55,7 @@ impl Layout {
         by_end.iter().enumerate().for_each(|(rank, &function)| ranks[function] = rank);
         let (mut edges, mut sections, mut open) = (Vec::new(), Vec::<Section>::new(), Vec::new());
         let (mut first, mut begun) = (0, 0);
-        for Cut { edge, patches: end } in cuts(patches, &starts, &ends, longest) {
+        for Cut { edge, patches: end } in cuts(patches, &starts, &ends, equations) {
             let is_last = edge == f64::INFINITY;
             while begun < starts.len() && (is_last || starts[begun] <= edge) {
                 open.push(ranks[by_start[begun]]);
@@ -88,7 +92,7 @@ struct Cut {
 
 /// `starts` and `ends` are where the functions begin and end, ascending. A gap in the data, or a stretch beyond them, gets
 /// links of its own, so no front grows large.
-fn cuts(patches: &Patches, starts: &[f64], ends: &[f64], longest: usize) -> Vec<Cut> {
+fn cuts(patches: &Patches, starts: &[f64], ends: &[f64], [enough, most]: [usize; 2]) -> Vec<Cut> {
     let (list, mut cuts) = (patches.list(), Vec::new());
     let begun_by = |x: f64, near: usize| first_where(starts, near, |&start| start > x);
     // Functions that begin in the first few of their widths before the data need no link to themselves.
@@ -105,7 +109,7 @@ fn cuts(patches: &Patches, starts: &[f64], ends: &[f64], longest: usize) -> Vec<
                 .unwrap_or(f64::INFINITY)
         };
         let size = LINK_SIZE.max((LINK_SHARE * begun.saturating_sub(ended) as f64) as usize);
-        let wanted = start_of(size).min(start_of(TALL).max(node_of(RUN))).min(node_of(longest));
+        let wanted = start_of(size).min(start_of(TALL).max(node_of(enough))).min(node_of(most));
         // A cut parts no patch.
         first = first_where(list, first, |patch| patch.span.low > wanted);
         let edge = list[..first].last().map_or(wanted, |last| wanted.max(last.span.high));
