@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use ridge_basis_basis::Span;
-use ridge_basis_ridge::{Frame, Rows};
+use ridge_basis_ridge::{Correlation, Frame, Rows};
 
 use super::condense::is_smooth;
 use super::constants::{FEWEST_REPEATS, GLIMPSE, LONG};
@@ -68,8 +68,9 @@ fn from_stretch(whole: &Setting, rows: Rows) -> Option<Outset> {
     let found = finals(standing, true).ok()?;
 
     let mut outset = Outset::plain(whole);
-    // A faint correlation is as quickly found in the whole, and there it can still be dropped.
-    if let Some(own) = found.noise.working().correlation.filter(|own| own.share > 0.5) {
+    // A faint or short correlation is as quickly found in the whole, and there it can still be dropped.
+    let is_clear = |own: &Correlation| own.share > 0.5 && own.length > length / GLIMPSE as f64;
+    if let Some(own) = found.noise.working().correlation.filter(is_clear) {
         // The stretch's trend has taken the slow part of it, and from so short a start the whole's would.
         outset.start.correlation =
             Some(own.lengthened((own.length / (SHOWN_IN_FULL * length)).clamp(1.0, MOST_HIDDEN)));
