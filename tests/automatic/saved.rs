@@ -56,3 +56,16 @@ fn each_noise_and_scale_of_a_given_basis_survives() {
     assert_survives(basis.noise(Noise::Counts), "peak on zero");
     assert_survives(basis.log_x(true).log_y(true), "power law");
 }
+
+#[test]
+fn stretches_that_are_alike_are_saved_once() {
+    let (mut random, x) = (fastrand::Rng::with_seed(1), (0..6400).map(f64::from).collect::<Vec<_>>());
+    let t: Vec<_> = x.iter().map(|x| (x / 2000.0).sin() + 0.2 * crate::known::normal(&mut random)).collect();
+    let model = Fit::new().fit(&x, &t).unwrap();
+    let json = model.to_json().unwrap();
+    // Each of the 64 stretches would take 1,700 bytes.
+    assert!(json.len() < 50_000, "{} bytes", json.len());
+    let loaded: ridge_basis::Model = ridge_basis::Model::from_json(&json).unwrap();
+    let [got, want] = [loaded, model].map(|model| model.predict(&x).unwrap());
+    assert_eq!((got.mean, got.sd), (want.mean, want.sd));
+}
