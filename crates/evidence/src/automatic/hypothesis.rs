@@ -187,15 +187,17 @@ impl Setting<'_> {
         let span = Span { low: working.x[0], high: working.x[working.count() - 1] };
         let is_angle =
             self.periods.unwrap_or_default().iter().any(|period| span.length() < CLOSED_REPEATS * period);
-        let frame = Frame::of(working.with_kept(|rows| Span::of_slice(rows.t)));
-        Ground { span, frame, has_trend: !(is_angle && hypothesis.warp.is_none()) }
+        let targets = working.with_kept(|rows| Span::of_slice(rows.t));
+        let frame = Frame::of(targets);
+        let size = (targets.high / frame.unit - targets.low / frame.unit).max(1.0) / 2.0;
+        Ground { span, frame, size, has_trend: !(is_angle && hypothesis.warp.is_none()) }
     }
 
     /// The terms of a hypothesis beside the trend's Gaussians.
     pub(super) fn terms(&self, hypothesis: &Hypothesis, ground: Ground, noise: &NoiseStack) -> Terms {
         let mut terms = Terms::new();
         if ground.has_trend {
-            terms.push(Box::new(Line::new(ground.span, hypothesis.level != Level::Not)));
+            terms.push(Box::new(Line::new(ground, hypothesis.level != Level::Not)));
         }
         if hypothesis.has_steps {
             let jumps = noise
@@ -204,7 +206,7 @@ impl Setting<'_> {
             terms.push(Box::new(StepsTerm::new(jumps, self.sampling.places)));
         }
         for &period in &hypothesis.periods {
-            terms.push(Box::new(CycleTerm::new(period, self.periods.is_some(), ground.span, self.sampling)));
+            terms.push(Box::new(CycleTerm::new(period, self.periods.is_some(), ground, self.sampling)));
         }
         terms
     }

@@ -31,6 +31,8 @@ pub(super) struct Ground {
     pub(super) span: Span,
     /// The units of every variance.
     pub(super) frame: Frame,
+    /// Half the range of the targets in those units. They are a power of two, so priors start from this.
+    pub(super) size: f64,
     /// Whether the model has a trend beside its cycles.
     pub(super) has_trend: bool,
 }

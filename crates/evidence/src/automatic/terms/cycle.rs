@@ -11,6 +11,7 @@ use crate::automatic::constants::{
     AGAINST_CYCLE, DRIFTING_HARMONICS, FIRST_HARMONICS, MOST_HARMONICS, OVERLAP, SCORE_VARIANCE,
 };
 use crate::automatic::findings::{Findings, Period};
+use crate::automatic::problem::Ground;
 use crate::automatic::residuals::Residuals;
 use crate::automatic::sampling::Sampling;
 use crate::error::Error;
@@ -56,7 +57,12 @@ struct Drift {
 }
 
 impl CycleTerm {
-    pub(in crate::automatic) fn new(period: f64, is_given: bool, span: Span, sampling: Sampling) -> Self {
+    pub(in crate::automatic) fn new(
+        period: f64,
+        is_given: bool,
+        Ground { span, size, .. }: Ground,
+        sampling: Sampling,
+    ) -> Self {
         let doubt = (!is_given).then(|| 0.1 * period * period / span.length());
         let mut term = Self {
             period,
@@ -67,7 +73,7 @@ impl CycleTerm {
             weights: Vec::new(),
             drifts: Vec::new(),
         };
-        let first = |harmonic: usize| Variance::new(0.1 / (harmonic * harmonic) as f64, FLOOR);
+        let first = |harmonic: usize| Variance::new(0.1 * (size / harmonic as f64).powi(2), FLOOR);
         term.harmonics = (1..=term.most_harmonics().min(FIRST_HARMONICS)).map(first).collect();
         term
     }

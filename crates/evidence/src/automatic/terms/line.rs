@@ -4,10 +4,13 @@ use ridge_basis_basis::{Family, Span, Trend};
 use ridge_basis_ridge::Weight;
 
 use super::term::{Cost, Term, Variance};
+use crate::automatic::problem::Ground;
 use crate::error::Error;
 
 /// A slope that the data do not show still keeps about a quarter of its least-squares variance.
 const FLOOR: f64 = 0.3;
+/// Its prior starts wide enough to take the whole range of the targets with ease.
+const FIRST_SIZE: f64 = 1.5;
 
 #[derive(Debug, Clone)]
 pub(in crate::automatic) struct Line {
@@ -18,8 +21,8 @@ pub(in crate::automatic) struct Line {
 }
 
 impl Line {
-    pub(in crate::automatic) fn new(span: Span, damped: bool) -> Self {
-        Self { span, damped, variance: Variance::new(1.0, FLOOR) }
+    pub(in crate::automatic) fn new(Ground { span, size, .. }: Ground, damped: bool) -> Self {
+        Self { span, damped, variance: Variance::new((FIRST_SIZE * size).powi(2), FLOOR) }
     }
 }
 
