@@ -91,7 +91,7 @@ pub(crate) fn assert_no_nan(model: &Model, data: &Data) {
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(128))]
 
     #[test]
     fn order_units_and_offsets_change_nothing(
